@@ -1,0 +1,1 @@
+//! Verdicts on other implementations of Muon on the spectral sphere.

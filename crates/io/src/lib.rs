@@ -1,0 +1,1 @@
+//! Tensor files for spectral-sphere: npy, npz, safetensors and text.

@@ -1,0 +1,1 @@
+//! A certified direct solver for Muon on the spectral sphere, built on nalgebra.

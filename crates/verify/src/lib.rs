@@ -1,0 +1,1 @@
+//! A property-based verification suite for solvers of Muon on the spectral sphere.
