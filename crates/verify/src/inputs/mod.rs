@@ -1,0 +1,5 @@
+//! Inputs.
+
+mod random;
+
+pub use random::Random;
