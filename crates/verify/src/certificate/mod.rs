@@ -7,7 +7,7 @@ use std::fmt;
 
 pub(crate) use dual::normal_part;
 pub(crate) use normals::{Normals, Pairs, Reference};
-use spectral_sphere::{Error, Input, Matrix, Options, Oracle, Residuals, Result, Solution, Sphere, Status, Tall, View};
+use spectral_sphere::{Error, Input, Options, Oracle, Residuals, Result, Solution, Sphere, Status, Tall, View};
 
 use crate::algebra::{Algebra, dot, normalised, shorter};
 use crate::{Measure, tolerance};
