@@ -1,2 +1,32 @@
-//! The sphere command: solve, check and verify Muon on the spectral sphere.
-fn main() {}
+//! The `sphere` command.
+
+mod arguments;
+mod backend;
+mod commands;
+mod inputs;
+mod output;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::commands::{Command, Outcome};
+
+/// Solve, check and verify Muon on the spectral sphere.
+#[derive(Parser)]
+#[command(name = "sphere", version, after_help = "Exit codes: 0 good, 1 a check failed, 2 bad input or usage.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+fn main() -> ExitCode {
+    match Cli::parse().command.run() {
+        Ok(Outcome::Good) => ExitCode::SUCCESS,
+        Ok(Outcome::CheckFailed) => ExitCode::from(1),
+        Err(error) => {
+            output::note(format_args!("error: {error:#}"));
+            ExitCode::from(2)
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! One file for each subcommand, with its `Args` and its `run`.
+
+mod solve;
+mod step;
+
+/// How a command ended that had valid input. Bad input is an `Err`, and exit code 2.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// Exit code 0.
+    Good,
+    /// Exit code 1.
+    CheckFailed,
+}
+
+impl Outcome {
+    /// Good if the checks `passed`.
+    pub fn from_passed(passed: bool) -> Self {
+        if passed { Self::Good } else { Self::CheckFailed }
+    }
+}
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Find the steepest direction that is tangent to the sphere, with its certificate
+    Solve(solve::Args),
+    /// Take that step, normalise, and write the new weights
+    Step(step::Args),
+}
+
+impl Command {
+    pub fn run(self) -> anyhow::Result<Outcome> {
+        match self {
+            Self::Solve(args) => solve::run(args),
+            Self::Step(args) => step::run(args),
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! `sphere solve`: the direction and its certificate for every pair of matrices.
+
+use std::fs;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+use serde::Serialize;
+use spectral_sphere::Method;
+use spectral_sphere_io::{Float, Tensor, TensorWriter};
+
+use super::Outcome;
+use crate::arguments::SolverArgs;
+use crate::inputs::{InputArgs, Inputs, Skipped};
+use crate::output::{self, Certificate};
+
+const EXAMPLES: &str = "Examples:
+  sphere solve --weights model.safetensors --gradient gradients.safetensors --out directions.safetensors
+  sphere solve --weights w.npy --gradient g.npy --method published --iterations 10 --trace --plot h.svg";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    inputs: InputArgs,
+    /// Write the directions as f64, under the same names: .safetensors or .npy
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Show every step of the published iteration
+    #[arg(long)]
+    trace: bool,
+    /// Print JSON instead of a table
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    solver: SolverArgs,
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    results: &'a [Certificate],
+    skipped: &'a [Skipped],
+}
+
+pub fn run(args: Args) -> Result<Outcome> {
+    let options = args.solver.options()?;
+    ensure!(
+        !args.trace || options.method != Method::Certified,
+        "--trace needs --method published or published-inverse"
+    );
+    let inputs = args.inputs.open(&[])?;
+    let writer = writer(&args, &inputs)?;
+
+    let results = inputs.map(options.threads, |problem| {
+        let (weights, gradient) = (problem.matrices[0].view(), problem.matrices[1].view());
+        let options = args.solver.for_problem(&options, &problem);
+        let start = Instant::now();
+        let solution = args.solver.backend.solver().solve(weights, gradient, &options)?;
+        let seconds = start.elapsed().as_secs_f64();
+        if let Some(writer) = &writer {
+            writer.write(problem.tensor.name(), problem.index, solution.direction.view())?;
+        }
+        Ok(Certificate::new(problem.name, solution, seconds, args.trace))
+    })?;
+    writer.map(TensorWriter::finish).transpose()?;
+
+    if args.json {
+        output::print_json(&Report { results: &results, skipped: &inputs.skipped })?;
+    } else {
+        let mut table = Certificate::table(["multiplier", "objective"]);
+        for result in &results {
+            result.print_trace()?;
+            table.row(result.row(result.optimum()));
+        }
+        output::print(table)?;
+        output::print_skipped(&inputs.skipped)?;
+    }
+    Ok(Outcome::from_passed(results.iter().all(|result| result.status.is_certified())))
+}
+
+fn writer(args: &Args, inputs: &Inputs) -> Result<Option<TensorWriter>> {
+    let Some(out) = &args.out else { return Ok(None) };
+    let is_weights =
+        fs::canonicalize(out).is_ok_and(|out| fs::canonicalize(&args.inputs.weights).is_ok_and(|w| w == out));
+    ensure!(!is_weights, "{}: directions would replace the weights; `sphere step` is what updates them", out.display());
+    let directions = inputs.paired().map(|tensor| Tensor::new(tensor.name(), tensor.shape().to_vec(), Float::F64));
+    Ok(Some(TensorWriter::create(out, directions.collect(), None)?))
+}

@@ -1,0 +1,153 @@
+//! From text to rows of cells: comments, brackets, the separator and the spelling of numbers.
+
+use std::borrow::Cow;
+
+/// What a spreadsheet leaves in a cell that it cannot compute. These do not start a comment.
+const SPREADSHEET_ERRORS: [&str; 10] =
+    ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#NV", "#WERT!", "#IND"];
+
+/// The separator is chosen on this many lines from the end, where there is no title.
+const SAMPLE: usize = 50;
+
+/// A line without its comment.
+pub(super) struct Line<'a> {
+    /// From 1.
+    pub(super) number: usize,
+    pub(super) text: &'a str,
+}
+
+/// The lines that hold anything. Nested lists, as Python prints them, give one for each row.
+pub(super) fn lines(text: &str) -> Vec<Line<'_>> {
+    let mut lines = Vec::new();
+    let body = text.trim();
+    if body.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with('[')) && body.ends_with(']') {
+        let mut number = 1;
+        for (index, piece) in text.split(']').enumerate() {
+            let row = piece.splitn(if index == 0 { 3 } else { 2 }, '[').last().unwrap_or(piece);
+            lines.push(Line { number: number + piece[..piece.len() - row.len()].matches('\n').count(), text: row });
+            number += piece.matches('\n').count();
+        }
+    } else {
+        let rows = text.lines().flat_map(|line| line.split('\r'));
+        lines.extend(rows.enumerate().map(|(index, row)| Line { number: index + 1, text: without_comment(row) }));
+    }
+    lines.retain(|line| !line.text.trim_matches(|c| is_padding(c) || ",;\"".contains(c)).is_empty());
+    lines
+}
+
+fn without_comment(line: &str) -> &str {
+    if ["%", "//", "\"#"].iter().any(|mark| line.trim_start().starts_with(mark)) && !is_error(line) {
+        return "";
+    }
+    // A `#` within a word, as in `row#1`, belongs to it.
+    let starts_comment = |&(at, _): &(usize, &str)| {
+        let in_word = line[..at].ends_with(|c: char| c.is_alphabetic() || c == '.');
+        !in_word && !is_error(&line[at..])
+    };
+    line.match_indices('#').find(starts_comment).map_or(line, |(at, _)| &line[..at])
+}
+
+fn is_error(text: &str) -> bool {
+    SPREADSHEET_ERRORS.iter().any(|error| text.trim_start_matches('"').starts_with(error))
+}
+
+/// White space, with the marks that joining files or an old editor leaves behind.
+fn is_padding(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}')
+}
+
+/// What stands between two cells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Separator {
+    Byte(u8),
+    Spaces,
+}
+
+impl Separator {
+    pub(super) const SEMICOLON: Self = Self::Byte(b';');
+
+    /// The separator under which the most digits are part of a number; the earlier on a draw.
+    pub(super) fn of(lines: &[Line<'_>]) -> Self {
+        let digits = |separator: &Self| -> usize {
+            let cells = lines.iter().rev().take(SAMPLE).flat_map(|line| separator.split(line.text));
+            let numbers = cells.filter(|cell| matches!(Cell::parse(cell), Cell::Number(..)));
+            numbers.map(|cell| cell.bytes().filter(u8::is_ascii_digit).count()).sum()
+        };
+        let candidates = [Self::Byte(b','), Self::Byte(b'\t'), Self::SEMICOLON, Self::Byte(b'|'), Self::Spaces];
+        // Tabs that only line up columns are white space, and leave no empty cells.
+        let aligned = lines.iter().rev().take(SAMPLE).all(|line| line.text.trim().contains("\t\t"));
+        let candidates = candidates.into_iter().filter(|&separator| !(aligned && separator == Self::Byte(b'\t')));
+        candidates.rev().max_by_key(digits).unwrap_or(Self::Spaces)
+    }
+
+    pub(super) fn split(self, line: &str) -> Vec<Cow<'_, str>> {
+        fn trim(cell: &str) -> &str {
+            cell.trim_matches(|c| is_padding(c) || c == '"')
+        }
+        match self {
+            Self::Spaces => line.split_whitespace().map(|cell| trim(cell).into()).collect(),
+            Self::Byte(byte) if !line.contains('"') => line.split(byte as char).map(|cell| trim(cell).into()).collect(),
+            Self::Byte(byte) => {
+                let mut reader =
+                    csv::ReaderBuilder::new().has_headers(false).delimiter(byte).from_reader(line.as_bytes());
+                let record = reader.records().next().and_then(Result::ok).unwrap_or_default();
+                record.iter().map(|cell| trim(cell).to_owned().into()).collect()
+            }
+        }
+    }
+}
+
+/// How a number is written. Labels are whole, and one file has one decimal mark.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Spelling {
+    /// `12`.
+    Whole,
+    /// `1e-3`, and `nan` or `inf`.
+    Exponent,
+    /// `1.5`.
+    Point,
+    /// `1,5`.
+    Comma,
+    /// `1,500`, where the comma could also group thousands.
+    CommaOrThousands,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Cell {
+    Empty,
+    Number(f64, Spelling),
+    Text,
+}
+
+impl Cell {
+    pub(super) fn parse(text: &str) -> Self {
+        if text.is_empty() {
+            return Self::Empty;
+        }
+        // Otherwise a typographic minus, a decimal comma, or Fortran's exponent.
+        let respelled = || text.replace(['−', '–'], "-").replace(',', ".").replace(['D', 'd'], "e").parse();
+        let Ok(value) = text.parse().or_else(|_| respelled()) else { return Self::Text };
+        let unsigned = text.trim_start_matches(['+', '-', '−', '–']);
+        let digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
+        let spelling = match unsigned.split_once(',') {
+            // A comma at either end separates; it is no decimal mark.
+            Some(("", _) | (_, "")) => return Self::Text,
+            Some((whole, part)) if whole.len() <= 3 && !whole.starts_with('0') && part.len() == 3 && digits(part) => {
+                Spelling::CommaOrThousands
+            }
+            Some(_) => Spelling::Comma,
+            None if unsigned.contains('.') => Spelling::Point,
+            None if digits(unsigned) => Spelling::Whole,
+            None => Spelling::Exponent,
+        };
+        Self::Number(value, spelling)
+    }
+
+    pub(super) fn is_number(&self) -> bool {
+        matches!(self, Self::Number(..))
+    }
+
+    pub(super) fn is_whole(&self) -> bool {
+        matches!(self, Self::Number(_, Spelling::Whole))
+    }
+}

@@ -1,0 +1,65 @@
+//! Whether a first row or column of 0, 1, 2, … is labels, as pandas writes them, or entries.
+
+use super::cells::{Cell, Spelling};
+
+/// A count this long, beside fractions, is not a matrix that someone typed.
+const LONG_COUNT: usize = 5;
+
+/// How likely a first row or column is to be labels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Labels {
+    /// It is entries.
+    No,
+    /// It is entries, unless the shape of another file says otherwise.
+    Unlikely,
+    /// Only the shape of another file can tell.
+    Open,
+    /// It is labels, unless the shape of another file says otherwise.
+    Likely,
+}
+
+/// Where the cells start, if they count up in whole numbers from 0 or 1.
+pub(super) fn count_start(cells: &[Cell]) -> Option<usize> {
+    let counts = |start: &usize| {
+        cells.iter().zip(*start..).all(|(cell, expected)| *cell == Cell::Number(expected as f64, Spelling::Whole))
+    };
+    (0..=1).find(counts).filter(|_| !cells.is_empty())
+}
+
+impl Labels {
+    /// Judges `edge`, a first row or column, by how the `others` are written: a program that
+    /// writes every entry with a decimal mark did not write `0,1,2` as entries.
+    pub(super) fn of(edge: &[Cell], others: &[Cell]) -> Self {
+        let Some(start) = count_start(edge).filter(|_| !others.is_empty()) else { return Self::No };
+        let fractions = others.iter().filter(|cell| !cell.is_whole()).count();
+        let all_fractions = fractions == others.len();
+        match (start, edge.len()) {
+            (_, LONG_COUNT..) if fractions > 0 => Self::Likely,
+            // At most 2×2, as in most examples that are typed by hand.
+            (_, length) if length <= 2 && others.len() <= 2 => Self::Unlikely,
+            (0, 2..) if all_fractions => Self::Likely,
+            (0, 2..) => Self::Open,
+            (0, 1) | (1, 3..) if all_fractions => Self::Open,
+            _ => Self::Unlikely,
+        }
+    }
+
+    /// With one more sign that they are labels.
+    pub(super) fn raised(self) -> Self {
+        match self {
+            Self::No => Self::No,
+            Self::Unlikely => Self::Open,
+            Self::Open | Self::Likely => Self::Likely,
+        }
+    }
+
+    /// How many rows or columns to drop for a side of `length` to become `wanted`, if that can be.
+    pub(super) fn to_reach(self, length: usize, wanted: usize) -> Option<usize> {
+        length.checked_sub(wanted).filter(|&dropped| dropped <= usize::from(self != Self::No))
+    }
+
+    /// How many to drop with nothing else to go by.
+    pub(super) fn by_default(self) -> Option<usize> {
+        (self != Self::Open).then_some(usize::from(self == Self::Likely))
+    }
+}
