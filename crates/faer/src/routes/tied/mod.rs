@@ -1,0 +1,5 @@
+//! Several normals: a tie of the top singular value.
+
+pub(crate) mod closed_form;
+mod newton;
+pub(crate) mod smoothed;
