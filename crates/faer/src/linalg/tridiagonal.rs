@@ -61,11 +61,12 @@ impl Tridiagonal {
     /// The largest eigenvalue of a positive semidefinite matrix and its vector, by inverse iteration.
     pub(crate) fn top_pair(&self) -> (f64, Vec<f64>) {
         let value = self.eigenvalue(0, f64::EPSILON);
-        // `value·I − T` is semidefinite, so it needs no pivoting.
+        // `shift·I − T` is definite even after rounding, so it needs no pivoting.
+        let shift = value * (1.0 + 16.0 * f64::EPSILON);
         let (mut inverses, mut ratios) = (Vec::with_capacity(self.size()), Vec::with_capacity(self.size()));
         let mut carried = 0.0;
         for (diagonal, off) in self.diagonal.iter().zip(self.off.iter().chain(&[0.0])) {
-            let inverse = ((value - diagonal) - carried).max(f64::EPSILON * value).recip();
+            let inverse = ((shift - diagonal) - carried).recip();
             inverses.push(inverse);
             ratios.push(off * inverse);
             carried = off * off * inverse;
@@ -75,7 +76,7 @@ impl Tridiagonal {
         for (i, off) in self.off.iter().enumerate() {
             vector[i + 1] = vector[i] * off.signum();
         }
-        for _ in 0..4 {
+        for _ in 0..5 {
             for i in 1..self.size() {
                 vector[i] += ratios[i - 1] * vector[i - 1];
             }
@@ -103,8 +104,9 @@ impl Tridiagonal {
     fn decompose(&self, vectors: Option<MatMut<'_, f64>>, par: Par) -> Result<Vec<f64>> {
         // faer's thresholds are absolute, and its order is ascending: so it gets −T at norm 1.
         let unit = -self.norm_bound().max(f64::MIN_POSITIVE);
-        let scaled =
-            |entries: &[f64]| entries.iter().chain(&[0.0]).take(self.size()).map(|entry| entry / unit).collect();
+        // Its iteration fails on the ever smaller entries of a low-rank matrix, so those go.
+        let scale = |entry: &f64| Some(entry / unit).filter(|entry| entry.abs() > f64::EPSILON / 16.0).unwrap_or(0.0);
+        let scaled = |entries: &[f64]| entries.iter().chain(&[0.0]).take(self.size()).map(scale).collect();
         let (diagonal, off): (Vec<f64>, Vec<f64>) = (scaled(&self.diagonal), scaled(&self.off));
         let mut values = vec![0.0; self.size()];
         let scratch = self_adjoint_evd_scratch::<f64>(self.size(), ComputeEigenvectors::Yes, par, Default::default());
