@@ -61,9 +61,38 @@ pub(crate) fn export(matrix: MatRef<'_, f64>) -> Matrix {
     copy
 }
 
+/// `target[i] ← f([sources[0][i], …])`, compiled for the widest vectors that the processor has.
+pub(crate) fn tabulate<From: Copy, To, const N: usize>(
+    target: &mut [To],
+    sources: [&[From]; N],
+    f: impl Fn([From; N]) -> To,
+) {
+    pulp::Arch::new().dispatch(
+        #[inline(always)]
+        move || {
+            let sources = sources.map(|source| &source[..target.len()]);
+            for (i, target) in target.iter_mut().enumerate() {
+                *target = f(std::array::from_fn(|which| sources[which][i]));
+            }
+        },
+    );
+}
+
 /// `target ← scale · source`, across precisions.
-pub(crate) fn convert<From: Real, To: Real>(target: MatMut<'_, To>, scale: f64, source: MatRef<'_, From>) {
-    zip!(target, source).for_each(|unzip!(target, source)| *target = To::narrow(scale * From::widen(*source)));
+pub(crate) fn convert<From: Real, To: Real>(mut target: MatMut<'_, To>, scale: f64, mut source: MatRef<'_, From>) {
+    if target.row_stride() != 1 || source.row_stride() != 1 {
+        (target, source) = (target.transpose_mut(), source.transpose());
+    }
+    for (mut target, source) in target.col_iter_mut().zip(source.col_iter()) {
+        match (target.rb_mut().try_as_col_major_mut(), source.try_as_col_major()) {
+            (Some(target), Some(source)) => {
+                tabulate(target.as_slice_mut(), [source.as_slice()], |[entry]| To::narrow(scale * entry.widen()))
+            }
+            _ => {
+                zip!(target, source).for_each(|unzip!(target, entry)| *target = To::narrow(scale * From::widen(*entry)))
+            }
+        }
+    }
 }
 
 pub(crate) fn converted<From: Real, To: Real>(scale: f64, source: MatRef<'_, From>) -> Mat<To> {

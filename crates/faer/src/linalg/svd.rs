@@ -31,7 +31,7 @@ impl Depth {
 }
 
 /// Columns within this ratio of a level's largest come out orthonormal to `ε/ratio²` as they are.
-const ALREADY_ORTHONORMAL: f64 = 0.25;
+const ALREADY_ORTHONORMAL: f64 = 0.15;
 
 /// `left · diag(values) · rightᵀ` for the values above [`tolerance::rank`], largest first.
 pub(crate) struct Svd {

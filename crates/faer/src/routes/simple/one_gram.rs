@@ -7,7 +7,9 @@ use spectral_sphere::{Answer, Multiplier, Route, Work};
 
 use super::direction::{Checked, Factors};
 use super::quadrature::{Node, Nodes, Root, dual_change};
-use crate::linalg::{Reduction, Resolvents, Tridiagonal, add_lower_product, add_product, borrow, converted, product};
+use crate::linalg::{
+    Reduction, Resolvents, Tridiagonal, add_lower_product, add_product, borrow, converted, product, tabulate,
+};
 use crate::normals::Pairs;
 use crate::routes::Problem;
 
@@ -53,15 +55,21 @@ pub(crate) fn solve(problem: &Problem<'_>, pair: Pairs<'_>, reduction: &Reductio
     let lambda = root.lambda();
 
     let mut inverse_root = resolvents.weighted_sum(&weights, par);
-    let corrections: Vec<[f64; 3]> = nodes.iter().map(|node| root.correction(node)).collect();
-    let count = nodes.len();
-    let solved = Mat::from_fn(2 * count, size, |j, i| if j < count { xs[(j, i)] } else { qs[(j - count, i)] });
-    let mixed = Mat::from_fn(2 * count, size, |j, i| {
-        let node = if j < count { j } else { j - count };
-        let ([a, b, e], x, q) = (corrections[node], xs[(node, i)], qs[(node, i)]);
-        if j < count { b * x - e * q } else { -e * x - a * q }
-    });
-    add_lower_product(inverse_root.as_mut(), 1.0, mixed.transpose(), solved.as_ref(), par);
+    let corrections = Mat::from_fn(nodes.len(), 3, |j, which| root.correction(&nodes[j])[which]);
+    let mut mixed = Mat::zeros(nodes.len(), size);
+    // With Woodbury's [a, b, e] at each node: S += (bx − eq)·xᵀ − (ex + aq)·qᵀ.
+    for (solved, [of_x, of_q], sign) in [(&xs, [1, 2], 1.0), (&qs, [2, 0], -1.0)] {
+        for i in 0..size {
+            let columns = [
+                corrections.col_as_slice(of_x),
+                xs.col_as_slice(i),
+                corrections.col_as_slice(of_q),
+                qs.col_as_slice(i),
+            ];
+            tabulate(mixed.col_as_slice_mut(i), columns, move |[of_x, x, of_q, q]| sign * of_x * x - of_q * q);
+        }
+        add_lower_product(inverse_root.as_mut(), 1.0, mixed.transpose(), solved.as_ref(), par);
+    }
 
     let factors = Factors { problem, pair, lambda };
     let Checked { mut direction, norm_bound } = if inverse_root.norm_l2() * largest <= SINGLE_PRECISION_REACH {

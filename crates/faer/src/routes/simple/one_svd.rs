@@ -4,7 +4,7 @@ use faer::{Mat, MatRef, Par};
 use spectral_sphere::{Answer, Multiplier, Route, Work};
 
 use super::quadrature::{Node, Nodes, Root, dual_change};
-use crate::linalg::{Svd, add_product, borrow_mut, normalise, plus, product, product_like, project_out};
+use crate::linalg::{Svd, add_product, borrow_mut, normalise, plus, product, product_like, project_out, tabulate};
 use crate::normals::Pairs;
 use crate::routes::Problem;
 
@@ -27,7 +27,7 @@ pub(crate) fn solve(problem: &Problem<'_>, pair: Pairs<'_>, svd: Svd) -> Answer 
     let Nodes { taus, weights } = Nodes::new(SMOOTHING, SPACING, END * reach);
     let mut d = Mat::zeros(rank + 1, taus.len());
     for (j, tau) in taus.iter().enumerate() {
-        d.col_as_slice_mut(j).iter_mut().zip(&s).for_each(|(d, s)| *d = (s * s + tau * tau).recip());
+        tabulate(d.col_as_slice_mut(j), [&s], |[s]| (s * s + tau * tau).recip());
     }
     let moments = Mat::from_fn(rank + 1, 3, |i, which| [p[i] * p[i], q[i] * q[i], p[i] * q[i] * s[i]][which]);
     let sums = product(moments.transpose(), d.as_ref(), Par::Seq);
@@ -39,19 +39,12 @@ pub(crate) fn solve(problem: &Problem<'_>, pair: Pairs<'_>, svd: Svd) -> Answer 
     // Φ = P·core·Rᵀ, where each node changes core = I by a matrix of rank two.
     let mut core = Mat::from_fn(rank + 1, rank + 1, |i, j| if i == j { s[i] / s[i].hypot(SMOOTHING) } else { 0.0 });
     let (mut xs, mut ys) = (Mat::zeros(rank + 1, 2 * nodes.len()), Mat::zeros(rank + 1, 2 * nodes.len()));
-    for (j, (node, tau)) in nodes.iter().zip(&taus).enumerate() {
-        let [a, b, e] = root.correction(node);
-        let fill = |target: &mut [f64], [of_p, of_q, of_sp, of_sq]: [f64; 4]| {
-            for ((target, d), (s, (p, q))) in
-                target.iter_mut().zip(d.col_as_slice(j)).zip(s.iter().zip(p.iter().zip(&q)))
-            {
-                *target = d * ((of_p + of_sp * s) * p + (of_q + of_sq * s) * q);
-            }
-        };
-        fill(xs.col_as_slice_mut(2 * j), [b * tau, 0.0, 0.0, e]);
-        fill(ys.col_as_slice_mut(2 * j), [0.0, 0.0, 1.0, 0.0]);
-        fill(xs.col_as_slice_mut(2 * j + 1), [-e * tau, 0.0, 0.0, a]);
-        fill(ys.col_as_slice_mut(2 * j + 1), [0.0, *tau, 0.0, 0.0]);
+    for (j, (node, &tau)) in nodes.iter().zip(&taus).enumerate() {
+        let ([a, b, e], columns) = (root.correction(node), [d.col_as_slice(j), &s, &p, &q]);
+        tabulate(xs.col_as_slice_mut(2 * j), columns, move |[d, s, p, q]| d * (b * tau * p + e * s * q));
+        tabulate(ys.col_as_slice_mut(2 * j), columns, move |[d, s, p, _]| d * s * p);
+        tabulate(xs.col_as_slice_mut(2 * j + 1), columns, move |[d, s, p, q]| d * (a * s * q - e * tau * p));
+        tabulate(ys.col_as_slice_mut(2 * j + 1), columns, move |[d, _, _, q]| d * tau * q);
     }
     add_product(core.as_mut(), -1.0, xs.as_ref(), ys.transpose(), par);
 

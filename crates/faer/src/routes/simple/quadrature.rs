@@ -68,14 +68,25 @@ pub(super) struct Root {
 }
 
 impl Root {
-    /// Bisects `[−reach, reach]` to a relative width of 1e-14, or to far below the smoothing.
+    /// Narrows `[−reach, reach]` to a relative width of 1e-14, or to far below the smoothing, by
+    /// secant steps; a step that leaves the bracket, or three that fail to halve it, give way to bisection.
     pub(super) fn find(nodes: &[Node], reach: f64, smoothing: f64) -> Self {
         let [mut low, mut high] = [-reach, reach].map(|lambda| (lambda, slope(nodes, lambda)));
-        let mut trials = 2;
-        while high.0 - low.0 > (1e-14 * low.0.abs().max(high.0.abs())).max(1e-5 * smoothing) {
-            let middle = low.0.midpoint(high.0);
-            let trial = (middle, slope(nodes, middle));
-            *(if trial.1 > 0.0 { &mut high } else { &mut low }) = trial;
+        let (mut recent, mut widths, mut trials) = ([low, high], [f64::INFINITY; 3], 2);
+        loop {
+            let (width, enough) = (high.0 - low.0, (1e-14 * low.0.abs().max(high.0.abs())).max(1e-5 * smoothing));
+            if width <= enough || width.is_nan() {
+                break;
+            }
+            let [older, newer] = recent;
+            let secant = newer.0 - newer.1 * (newer.0 - older.0) / (newer.1 - older.1);
+            let is_slow =
+                width > std::mem::replace(&mut widths[trials % 3], width) / 2.0 && newer.1.abs() >= older.1.abs() / 8.0;
+            let lambda = if (low.0..=high.0).contains(&secant) && !is_slow { secant } else { low.0.midpoint(high.0) };
+            // Kept off the ends, so that a trial at the root is followed by one across it.
+            let lambda = lambda.clamp(low.0 + enough / 3.0, high.0 - enough / 3.0);
+            recent = [newer, (lambda, slope(nodes, lambda))];
+            *(if recent[1].1 > 0.0 { &mut high } else { &mut low }) = recent[1];
             trials += 1;
         }
         let share = (high.1 / (high.1 - low.1)).clamp(0.0, 1.0);
