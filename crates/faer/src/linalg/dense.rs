@@ -2,11 +2,12 @@
 
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
+use faer::linalg::matmul::dot::inner_prod;
 use faer::linalg::matmul::triangular::BlockStructure::{Rectangular, TriangularLower};
 use faer::linalg::matmul::{matmul, triangular};
 use faer::reborrow::*;
 use faer::traits::RealField;
-use faer::{Accum, Mat, MatMut, MatRef, Par, unzip, zip};
+use faer::{Accum, ColRef, Conj, Mat, MatMut, MatRef, Par, RowRef, unzip, zip};
 use spectral_sphere::{Layout, Matrix, Threads, View};
 
 /// `f64`, or `f32` where its rounding is known to be harmless.
@@ -185,11 +186,18 @@ pub(crate) fn norm_is_below(matrix: MatRef<'_, f64>, bound: f64, par: Par) -> bo
     cholesky(slack.as_mut(), par)
 }
 
-/// `⟨a, b⟩` for small matrices.
-pub(crate) fn inner(a: MatRef<'_, f64>, b: MatRef<'_, f64>) -> f64 {
-    let mut sum = 0.0;
-    zip!(a, b).for_each(|unzip!(a, b)| sum += a * b);
-    sum
+pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
+    inner_prod(RowRef::from_slice(a), Conj::No, ColRef::from_slice(b), Conj::No)
+}
+
+/// `⟨a, b⟩`.
+pub(crate) fn inner(a: &Mat<f64>, b: &Mat<f64>) -> f64 {
+    (0..a.ncols()).map(|j| dot(a.col_as_slice(j), b.col_as_slice(j))).sum()
+}
+
+/// `target += scale · source`.
+pub(crate) fn add_scaled(target: &mut Mat<f64>, scale: f64, source: &Mat<f64>) {
+    zip!(target, source).for_each(|unzip!(target, source)| *target += scale * source);
 }
 
 /// `a + scale · b`.
@@ -205,7 +213,7 @@ pub(crate) fn scale_rows(matrix: MatRef<'_, f64>, factor: impl Fn(usize) -> f64)
 
 /// Scales a column to length 1, and returns the length that it had.
 pub(crate) fn normalise(column: &mut [f64]) -> f64 {
-    let length = faer::ColRef::from_slice(column).norm_l2();
+    let length = ColRef::from_slice(column).norm_l2();
     let inverse = if length.is_normal() { length.recip() } else { 0.0 };
     column.iter_mut().for_each(|entry| *entry *= inverse);
     length

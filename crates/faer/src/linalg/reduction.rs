@@ -1,12 +1,11 @@
 //! Householder reduction of a symmetric matrix to tridiagonal form, `A = QTQᵀ`.
 
-use faer::linalg::matmul::dot::inner_prod;
 use faer::linalg::triangular_solve::solve_unit_upper_triangular_in_place;
 use faer::reborrow::*;
-use faer::{ColRef, Conj, Mat, MatMut, MatRef, Par, RowRef};
+use faer::{Mat, MatMut, MatRef, Par};
 use spectral_sphere::Result;
 
-use super::{Packed, Real, Tridiagonal, Vector, add_product, convert, converted, gram, product, set_product};
+use super::{Packed, Real, Tridiagonal, Vector, add_product, convert, converted, dot, gram, product, set_product};
 
 /// Reflectors applied together: enough for products to run near their peak.
 const BLOCK: usize = 32;
@@ -137,10 +136,6 @@ fn mirror_columns<T: Real>(matrix: MatMut<'_, T>, count: usize) {
             square[(i, j)] = square[(j, i)];
         }
     }
-}
-
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    inner_prod(RowRef::from_slice(a), Conj::No, ColRef::from_slice(b), Conj::No)
 }
 
 /// Turns `x` into the `v` for which `(I − vvᵀ)x = βe₁`, and returns β.

@@ -1,14 +1,20 @@
 //! Derivatives of the smoothed dual `Σ√(σᵢ² + δ²)` at one Λ, and Newton's equation for it.
 
+use std::collections::VecDeque;
+
 use faer::{Mat, MatRef, Par, unzip, zip};
 use spectral_sphere::{Result, TieRule};
 
-use crate::linalg::{Depth, Reduction, Svd, add_product, borrow, inner, plus, product, project_out, scale_rows};
+use crate::linalg::{
+    Depth, Reduction, Svd, add_product, add_scaled, borrow, inner, plus, product, project_out, scale_rows,
+};
 use crate::normals::Pairs;
 use crate::routes::Problem;
 
 /// Conjugate gradients stop here at the latest; a truncated step still descends.
-const MAX_STEPS: usize = 250;
+const MAX_STEPS: usize = 600;
+/// Entries of earlier search directions that are kept: all of them up to `k = 40`.
+const REMEMBERED_ENTRIES: usize = 1 << 20;
 
 /// `Z = G + UΛVᵀ = PΣRᵀ`, with the pairs in its bases.
 pub(super) struct Point<'a> {
@@ -45,7 +51,12 @@ impl<'a> Point<'a> {
         self.svd.values.iter().map(|s| s * (1.0 - s / s.hypot(smoothing))).sum::<f64>() / self.svd.nuclear_norm()
     }
 
-    /// The constrained part of `UᵀP·f(Σ)·RᵀV`. For `f = σ/√(σ² + δ²)` that is the gradient in Λ.
+    /// The smoothed dual's gradient in Λ.
+    pub(super) fn slope(&self, smoothing: f64) -> Mat<f64> {
+        self.component(|s| s / s.hypot(smoothing))
+    }
+
+    /// The constrained part of `UᵀP·f(Σ)·RᵀV`.
     pub(super) fn component(&self, f: impl Fn(f64) -> f64) -> Mat<f64> {
         let [p, q] = &self.inside;
         self.pairs.constrained(product(
@@ -63,20 +74,33 @@ impl<'a> Point<'a> {
         // Tighter as the slope falls, which keeps Newton's convergence quadratic.
         let enough = (size * size.clamp(1e-5, 0.03)).max(1e-15);
         let mut step = Mat::zeros(slope.nrows(), slope.ncols());
-        let (mut search, mut residual, mut previous) = (step.clone(), -slope, 1.0);
+        let mut residual = -slope;
+        // With many singular values near 0 the Hessian's condition is 1/δ, and the usual short
+        // recurrence loses conjugacy. So each search is made conjugate to all that fit in memory.
+        let mut earlier: VecDeque<[Mat<f64>; 2]> = VecDeque::new();
+        let capacity = (REMEMBERED_ENTRIES / slope.nrows().pow(2)).max(1);
         for _ in 0..MAX_STEPS {
             if residual.norm_l2() <= enough {
                 break;
             }
-            let guess = self.pairs.constrained(preconditioner(&residual));
-            let current = inner(residual.as_ref(), guess.as_ref());
-            (search, previous) = (plus(&guess, current / previous, &search), current);
+            let mut search = self.pairs.constrained(preconditioner(&residual));
+            for [direction, image] in &earlier {
+                let overlap = inner(&search, image);
+                add_scaled(&mut search, -overlap, direction);
+            }
             let image = hessian.apply(&search);
-            let length = current / inner(search.as_ref(), image.as_ref());
-            if !(length > 0.0 && length.is_finite()) {
+            let scale = inner(&search, &image).sqrt().recip();
+            if !scale.is_normal() {
                 break;
             }
-            (step, residual) = (plus(&step, length, &search), plus(&residual, -length, &image));
+            let [search, image] = [search * scale, image * scale];
+            let length = inner(&residual, &search);
+            add_scaled(&mut step, length, &search);
+            add_scaled(&mut residual, -length, &image);
+            if earlier.len() == capacity {
+                earlier.pop_front();
+            }
+            earlier.push_back([search, image]);
         }
         Ok(step)
     }

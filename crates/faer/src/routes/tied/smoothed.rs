@@ -1,4 +1,8 @@
 //! A tie in general: Newton's method on the smoothed dual, following its minimum as δ shrinks.
+//!
+//! On that path the direction is within `O(δ²)` of optimal, but the dual only within `O(δ)`.
+//! Extrapolating the path to δ = 0 gives a dual within `O(δ²)` too, so the search usually ends
+//! while δ is still large and Newton's equation well conditioned.
 
 use faer::Mat;
 use spectral_sphere::{Answer, Matrix, Result, Route, Work};
@@ -9,37 +13,43 @@ use crate::normals::{Pairs, report};
 use crate::routes::Problem;
 use crate::top::spectral_norm;
 
-/// No run of the verification suite has needed half as many.
-const MAX_FACTORISATIONS: usize = 600;
+/// Several times what the hardest inputs of the verification suite need.
+const MAX_FACTORISATIONS: usize = 1000;
 /// The gap aimed at, as a part of the gap allowed.
 const TARGET: f64 = 0.3;
-/// δ shrinks once the slope is this small, so that the point is near the path of minima.
-const CENTRED: f64 = 0.03;
+/// A point is near the path when its Newton step promises less than this times δ.
+const CENTRED: f64 = 0.02;
 const SHRINK: f64 = 8.0;
-/// Certificates in a row that may fail to improve before rounding is taken to have won.
-const PATIENCE: usize = 10;
+/// Steps near the path at one δ, after which rounding is taken to limit the slope.
+const PATIENCE: usize = 6;
+/// Below this part of σ₁, δ is lost in the rounding of the small singular values.
+const LEAST_SMOOTHING: f64 = 1e-12;
 
-/// A feasible direction with the dual value that certifies it.
-struct Candidate {
-    direction: Matrix,
-    multiplier: Mat<f64>,
-    dual: f64,
-    gap: f64,
-}
-
+/// The best direction and the best multiplier so far. Any pair of them is a certificate.
 struct Search<'a> {
     problem: &'a Problem<'a>,
     pairs: Pairs<'a>,
     target: f64,
-    best: Option<Candidate>,
-    factorisations: usize,
-    steps: usize,
+    direction: Option<Matrix>,
+    objective: f64,
+    multiplier: Mat<f64>,
+    dual: f64,
+    work: Work,
 }
 
 pub(crate) fn solve(problem: &Problem<'_>, pairs: Pairs<'_>) -> Result<Answer> {
-    let mut search =
-        Search { problem, pairs, target: TARGET * problem.allowed.gap, best: None, factorisations: 0, steps: 0 };
-    let mut point = search.visit(-problem.normals.component(problem.gradient, problem.par))?;
+    let start = -problem.normals.component(problem.gradient, problem.par);
+    let mut search = Search {
+        problem,
+        pairs,
+        target: TARGET * problem.allowed.gap,
+        direction: None,
+        objective: 0.0,
+        multiplier: start.clone(),
+        dual: f64::INFINITY,
+        work: Work::new(Route::Smoothed, 0, 0),
+    };
+    let mut point = search.visit(start)?;
     let values = &point.svd.values;
     let (largest, smallest) = (values[0], values[values.len() - 1]);
     // Where `Z` stays well away from losing rank the dual is smooth as it is, and a few full
@@ -50,50 +60,64 @@ pub(crate) fn solve(problem: &Problem<'_>, pairs: Pairs<'_>) -> Result<Answer> {
     if !search.is_done() {
         point = search.follow(point, 0.1 * largest, 30)?;
     }
-    let best = search.best.take().unwrap_or_else(|| search.certify(&point, 1e-9 * largest));
-    let work = Work::new(Route::Smoothed, search.factorisations, search.steps);
-    Ok(problem.answer(best.direction, report(&best.multiplier), best.dual, work))
+    let direction = search.direction.take().unwrap_or_else(|| search.feasible(&point, LEAST_SMOOTHING * largest));
+    Ok(problem.answer(direction, report(&search.multiplier), search.dual, search.work))
 }
 
 impl<'a> Search<'a> {
     fn is_done(&self) -> bool {
-        self.best.as_ref().is_some_and(|best| best.gap <= self.target)
+        self.objective >= (1.0 - self.target) * self.dual
     }
 
     fn visit(&mut self, multiplier: Mat<f64>) -> Result<Point<'a>> {
-        self.factorisations += 1;
-        Point::new(self.problem, self.pairs, multiplier)
+        self.work.factorisations += 1;
+        let point = Point::new(self.problem, self.pairs, multiplier)?;
+        if point.svd.nuclear_norm() < self.dual {
+            (self.multiplier, self.dual) = (point.multiplier.clone(), point.svd.nuclear_norm());
+        }
+        Ok(point)
     }
 
     /// Takes Newton steps from `point` until the target is met, or until a step fails to descend
     /// at each of `lengths` lengths.
     fn follow(&mut self, mut point: Point<'a>, mut smoothing: f64, lengths: usize) -> Result<Point<'a>> {
-        let mut stalls = 0;
-        while self.factorisations < MAX_FACTORISATIONS && stalls < PATIENCE {
-            let slope = point.component(|s| s / s.hypot(smoothing));
-            let is_sharp = point.bias(smoothing) <= self.target / 2.0;
-            if is_sharp && slope.norm_l2() <= 100.0 * self.target {
-                let candidate = self.certify(&point, smoothing);
-                stalls += 1;
-                if self.best.as_ref().is_none_or(|best| candidate.gap < best.gap) {
-                    (self.best, stalls) = (Some(candidate), 0);
-                }
+        let mut centred_steps = 0;
+        while self.work.factorisations < MAX_FACTORISATIONS && smoothing > LEAST_SMOOTHING * point.svd.values[0] {
+            let slope = point.slope(smoothing);
+            let may_finish = point.bias(smoothing) <= self.target.sqrt() / 10.0;
+            if may_finish && (slope.norm_l2() <= 30.0 * self.target || centred_steps >= PATIENCE) {
+                self.offer(self.feasible(&point, smoothing));
                 if self.is_done() {
                     break;
                 }
             }
-            self.steps += 1;
-            let next = if !is_sharp && slope.norm_l2() < CENTRED { smoothing / SHRINK } else { smoothing };
-            // The slope at the next δ, to first order. Small singular values are proportional to
-            // δ along the path, so this step lands near it again.
-            let drift = point.component(|s| s * smoothing / s.hypot(smoothing).powi(3));
-            let step = point.newton_step(&plus(&slope, smoothing - next, &drift), smoothing)?;
-            let is_shrinking = next < smoothing;
-            smoothing = next;
-            match self.descend(&point, &step, smoothing, if is_shrinking { 2 } else { lengths })? {
-                Some(lower) => point = lower,
-                None if is_shrinking => {}
-                None => break,
+            self.work.iterations += 1;
+            let step = point.newton_step(&slope, smoothing)?;
+            let is_centred = -inner(&slope, &step) <= CENTRED * smoothing;
+            centred_steps += usize::from(is_centred);
+            if !is_centred || (may_finish && slope.norm_l2() > self.target / 3.0 && centred_steps <= PATIENCE) {
+                match self.descend(&point, &step, smoothing, lengths)? {
+                    Some(lower) => point = lower,
+                    None => break,
+                }
+                continue;
+            }
+
+            // How the minimum moves if δ goes to 0. Small singular values are proportional to δ
+            // along the path, so it is nearly straight.
+            let to_zero = point.newton_step(
+                &point.component(|s| s * (smoothing / s.hypot(smoothing)).powi(2) / s.hypot(smoothing)),
+                smoothing,
+            )?;
+            if may_finish {
+                self.visit(plus(&point.multiplier, 1.0, &plus(&step, 1.0, &to_zero)))?;
+                if self.is_done() {
+                    break;
+                }
+            }
+            (smoothing, centred_steps) = (smoothing / SHRINK, 0);
+            if let Some(lower) = self.descend(&point, &plus(&step, 1.0 - SHRINK.recip(), &to_zero), smoothing, 2)? {
+                point = lower;
             }
         }
         Ok(point)
@@ -108,7 +132,7 @@ impl<'a> Search<'a> {
         lengths: usize,
     ) -> Result<Option<Point<'a>>> {
         let value = point.value(smoothing);
-        let promised = inner(point.component(|s| s / s.hypot(smoothing)).as_ref(), step.as_ref()).min(0.0);
+        let promised = inner(&point.slope(smoothing), step).min(0.0);
         // No minimiser is further away than this, however flat the dual is here.
         let mut length = (2.0 * point.svd.nuclear_norm() / step.norm_l2()).min(1.0);
         for _ in 0..lengths {
@@ -122,19 +146,20 @@ impl<'a> Search<'a> {
     }
 
     /// The smoothed direction, made tangent and scaled to norm 1.
-    fn certify(&self, point: &Point<'_>, smoothing: f64) -> Candidate {
+    fn feasible(&self, point: &Point<'_>, smoothing: f64) -> Matrix {
         let (Problem { gradient, normals, par, .. }, svd) = (*self.problem, &point.svd);
         let factor = scale_rows(svd.right.transpose(), |i| svd.values[i] / svd.values[i].hypot(smoothing));
         let mut direction = product_like(gradient, svd.left.as_ref(), factor.as_ref(), par);
         normals.remove(&mut direction, par);
         let norm = spectral_norm(borrow(direction.view()), par);
         direction.data_mut().iter_mut().for_each(|entry| *entry /= norm);
-        let dual = svd.nuclear_norm();
-        Candidate {
-            gap: 1.0 - gradient.dot(direction.view()) / dual,
-            direction,
-            multiplier: point.multiplier.clone(),
-            dual,
+        direction
+    }
+
+    fn offer(&mut self, direction: Matrix) {
+        let objective = self.problem.gradient.dot(direction.view());
+        if objective > self.objective {
+            (self.direction, self.objective) = (Some(direction), objective);
         }
     }
 }
