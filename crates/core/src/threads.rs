@@ -55,11 +55,14 @@ impl Threads {
         NonZeroUsize::new(self.count() / jobs.max(1)).map_or(Self::ONE, Self)
     }
 
-    /// Runs `work` in a rayon pool of this size.
+    /// Runs `work` in a rayon pool of this size, or in the larger one that the caller is already in.
     ///
     /// With one thread, or if the system refuses to start more, `work` runs on the calling thread.
     /// It is told which count it got, and must not call rayon if that is one.
     pub fn install<T: Send>(self, work: impl FnOnce(Self) -> T + Send) -> T {
+        if rayon::current_thread_index().is_some() && rayon::current_num_threads() > self.count() {
+            return work(self);
+        }
         match self.pool() {
             Some(pool) => pool.install(|| work(self)),
             None => work(Self::ONE),
@@ -68,11 +71,10 @@ impl Threads {
 
     /// `job(0)`, …, `job(count − 1)`, computed in parallel and returned in order.
     pub fn map<T: Send>(self, count: usize, job: impl Fn(usize) -> T + Sync) -> Vec<T> {
-        let threads = if count > 1 { self } else { Self::ONE };
-        threads.install(|threads| match threads {
-            Self::ONE => (0..count).map(&job).collect(),
-            _ => (0..count).into_par_iter().with_max_len(1).map(&job).collect(),
-        })
+        match (count > 1).then(|| self.pool()).flatten() {
+            Some(pool) => pool.install(|| (0..count).into_par_iter().with_max_len(1).map(&job).collect()),
+            None => (0..count).map(&job).collect(),
+        }
     }
 
     fn pool(self) -> Option<Arc<ThreadPool>> {
