@@ -101,7 +101,8 @@ fn subtract(multiplier: &mut Multiplier, component: &Mat<f64>) {
 
 fn certified(problem: &Problem<'_>, reduction: Option<Reduction>, accuracy: Accuracy) -> Result<Answer> {
     match problem.normals {
-        Normals::Dense(_) => direct::solve(problem),
+        Normals::Dense(_) if accuracy == Accuracy::Fast => direct::solve(problem, Depth::Deep),
+        Normals::Dense(_) => direct::solve(problem, Depth::Shallow),
         Normals::Pairs(pair) if pair.count() == 1 => simple(problem, pair, reduction, accuracy),
         Normals::Pairs(pairs) if pairs.count() == problem.gradient.columns() && pairs.rule == TieRule::Symmetric => {
             closed_form::solve(problem, pairs)
@@ -127,7 +128,7 @@ fn simple(problem: &Problem<'_>, pair: Pairs<'_>, reduction: Option<Reduction>, 
         Some(answer) => answer,
         None => {
             abandoned.push(Route::OneSvd);
-            direct::solve(problem)?
+            direct::solve(problem, Depth::Shallow)?
         }
     };
     answer.work.factorisations += abandoned.len();

@@ -18,9 +18,9 @@ struct Trial {
     dual: f64,
 }
 
-fn trial(problem: &Problem<'_>, lambda: f64) -> Result<Trial> {
+fn trial(problem: &Problem<'_>, lambda: f64, depth: Depth) -> Result<Trial> {
     let Problem { gradient, normals, par, .. } = *problem;
-    let svd = Svd::new(borrow(normals.shifted(gradient, &scalar(lambda), par).view()), Depth::Shallow, par)?;
+    let svd = Svd::new(borrow(normals.shifted(gradient, &scalar(lambda), par).view()), depth, par)?;
     let direction = product_like(gradient, svd.left.as_ref(), svd.right.transpose(), par);
     Ok(Trial { lambda, slope: normals.component(direction.view(), par)[(0, 0)], direction, dual: svd.nuclear_norm() })
 }
@@ -71,11 +71,11 @@ impl Bracket {
     }
 }
 
-pub(crate) fn solve(problem: &Problem<'_>) -> Result<Answer> {
+pub(crate) fn solve(problem: &Problem<'_>, depth: Depth) -> Result<Answer> {
     let mut trials = 0;
     let (best, route) = search(problem, |lambda| {
         trials += 1;
-        trial(problem, lambda)
+        trial(problem, lambda, depth)
     })?;
     Ok(problem.answer(best.direction, Multiplier::Scalar(best.lambda), best.dual, Work::new(route, trials, trials)))
 }

@@ -1,6 +1,7 @@
 //! The algorithms for a direction. Each measures its own residuals; none trusts its formula.
 
 pub(crate) mod direct;
+mod nodes;
 pub(crate) mod published;
 mod simple;
 mod tied;

@@ -6,12 +6,13 @@ use faer::{Mat, Par};
 use spectral_sphere::{Answer, Multiplier, Route, Work};
 
 use super::direction::{Checked, Factors};
-use super::quadrature::{Node, Nodes, Root, dual_change};
+use super::quadrature::{Node, Root, dual_change};
 use crate::linalg::{
     Reduction, Resolvents, Tridiagonal, add_lower_product, add_product, borrow, converted, product, tabulate,
 };
 use crate::normals::Pairs;
 use crate::routes::Problem;
+use crate::routes::nodes::Nodes;
 
 /// The quadrature's error is then `4·exp(−π²/0.7) = 3e-6`.
 const SPACING: f64 = 0.7;

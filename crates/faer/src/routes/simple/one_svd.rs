@@ -3,10 +3,11 @@
 use faer::{Mat, MatRef, Par};
 use spectral_sphere::{Answer, Multiplier, Route, Work};
 
-use super::quadrature::{Node, Nodes, Root, dual_change};
+use super::quadrature::{Node, Root, dual_change};
 use crate::linalg::{Svd, add_product, borrow_mut, normalise, plus, product, product_like, project_out, tabulate};
 use crate::normals::Pairs;
 use crate::routes::Problem;
+use crate::routes::nodes::Nodes;
 
 /// δ relative to σ₁: at rounding level, so that it changes only what is noise anyway.
 const SMOOTHING: f64 = 1e-15;

@@ -20,11 +20,11 @@ const REMEMBERED_ENTRIES: usize = 1 << 20;
 pub(super) struct Point<'a> {
     pub(super) multiplier: Mat<f64>,
     pub(super) svd: Svd,
-    pairs: Pairs<'a>,
+    pub(super) pairs: Pairs<'a>,
     /// `PᵀU` and `RᵀV`.
-    inside: [Mat<f64>; 2],
+    pub(super) inside: [Mat<f64>; 2],
     /// The Gram matrices of the parts of `U` outside `P`, and of `V` outside `R`.
-    outside: [Mat<f64>; 2],
+    pub(super) outside: [Mat<f64>; 2],
     par: Par,
 }
 

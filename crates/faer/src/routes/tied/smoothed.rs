@@ -7,6 +7,7 @@
 use faer::Mat;
 use spectral_sphere::{Answer, Matrix, Result, Route, Work};
 
+use super::model;
 use super::newton::Point;
 use crate::linalg::{borrow, inner, plus, product_like, scale_rows};
 use crate::normals::{Pairs, report};
@@ -19,6 +20,8 @@ const MAX_FACTORISATIONS: usize = 1000;
 const TARGET: f64 = 0.3;
 /// A point is near the path when its Newton step promises less than this times δ.
 const CENTRED: f64 = 0.02;
+/// The first δ, relative to σ₁, and the factor by which it shrinks.
+const FIRST_SMOOTHING: f64 = 0.1;
 const SHRINK: f64 = 8.0;
 /// Steps near the path at one δ, after which rounding is taken to limit the slope.
 const PATIENCE: usize = 6;
@@ -52,13 +55,17 @@ pub(crate) fn solve(problem: &Problem<'_>, pairs: Pairs<'_>) -> Result<Answer> {
     let mut point = search.visit(start)?;
     let values = &point.svd.values;
     let (largest, smallest) = (values[0], values[values.len() - 1]);
-    // Where `Z` stays well away from losing rank the dual is smooth as it is, and a few full
-    // Newton steps end the search.
-    if values.len() == problem.gradient.columns() && smallest > 1e-2 * largest {
+    // Two short cuts come first; if one fails, the whole path is followed.
+    if model::pays(pairs.count(), problem.gradient.columns()) {
+        let (change, smoothing) = model::minimise(&point, FIRST_SMOOTHING * largest, SHRINK, search.target / 2.0);
+        point = search.visit(plus(&point.multiplier, 1.0, &change))?;
+        point = search.follow(point, smoothing, 2)?;
+    } else if values.len() == problem.gradient.columns() && smallest > 1e-2 * largest {
+        // Far from losing rank the dual is smooth as it is, and a few full steps end the search.
         point = search.follow(point, smallest * search.target.sqrt() / 4.0, 1)?;
     }
     if !search.is_done() {
-        point = search.follow(point, 0.1 * largest, 30)?;
+        point = search.follow(point, FIRST_SMOOTHING * largest, 30)?;
     }
     let direction = search.direction.take().unwrap_or_else(|| search.feasible(&point, LEAST_SMOOTHING * largest));
     Ok(problem.answer(direction, report(&search.multiplier), search.dual, search.work))
