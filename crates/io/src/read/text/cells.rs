@@ -6,6 +6,9 @@ use std::borrow::Cow;
 const SPREADSHEET_ERRORS: [&str; 10] =
     ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#NV", "#WERT!", "#IND"];
 
+/// How R, pandas and databases write a missing value.
+const MISSING: [&str; 5] = ["NA", "N/A", "<NA>", "null", "None"];
+
 /// The separator is chosen on this many lines from the end, where there is no title.
 const SAMPLE: usize = 50;
 
@@ -39,10 +42,11 @@ fn without_comment(line: &str) -> &str {
     if ["%", "//", "\"#"].iter().any(|mark| line.trim_start().starts_with(mark)) && !is_error(line) {
         return "";
     }
-    // A `#` within a word, as in `row#1`, belongs to it.
+    // A `#` within a word, as in `row#1`, belongs to it, and a lone one can head a column.
     let starts_comment = |&(at, _): &(usize, &str)| {
         let in_word = line[..at].ends_with(|c: char| c.is_alphabetic() || c == '.');
-        !in_word && !is_error(&line[at..])
+        let is_heading = at == 0 && line[1..].starts_with([',', ';']);
+        !in_word && !is_heading && !is_error(&line[at..])
     };
     line.match_indices('#').find(starts_comment).map_or(line, |(at, _)| &line[..at])
 }
@@ -116,6 +120,8 @@ pub(super) enum Spelling {
 pub(super) enum Cell {
     Empty,
     Number(f64, Spelling),
+    /// What was meant as an entry and is none, such as `NA`, `1.O` or `5%`.
+    Faulty,
     Text,
 }
 
@@ -126,12 +132,12 @@ impl Cell {
         }
         // Otherwise a typographic minus, a decimal comma, or Fortran's exponent.
         let respelled = || text.replace(['−', '–'], "-").replace(',', ".").replace(['D', 'd'], "e").parse();
-        let Ok(value) = text.parse().or_else(|_| respelled()) else { return Self::Text };
+        let Ok(value) = text.parse().or_else(|_| respelled()) else { return Self::other(text) };
         let unsigned = text.trim_start_matches(['+', '-', '−', '–']);
         let digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
         let spelling = match unsigned.split_once(',') {
             // A comma at either end separates; it is no decimal mark.
-            Some(("", _) | (_, "")) => return Self::Text,
+            Some(("", _) | (_, "")) => return Self::Faulty,
             Some((whole, part)) if whole.len() <= 3 && !whole.starts_with('0') && part.len() == 3 && digits(part) => {
                 Spelling::CommaOrThousands
             }
@@ -141,6 +147,14 @@ impl Cell {
             None => Spelling::Exponent,
         };
         Self::Number(value, spelling)
+    }
+
+    fn other(text: &str) -> Self {
+        let starts_like_number =
+            text.trim_start_matches(['+', '-', '−', '.', '(', '$', '€']).starts_with(char::is_numeric);
+        let is_missing = is_error(text) || MISSING.iter().any(|mark| mark.eq_ignore_ascii_case(text));
+        let letters = text.chars().filter(|c| c.is_alphabetic()).count();
+        if is_missing || (starts_like_number && letters <= 1) { Self::Faulty } else { Self::Text }
     }
 
     pub(super) fn is_number(&self) -> bool {

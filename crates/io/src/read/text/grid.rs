@@ -7,7 +7,7 @@ use super::labels::count_start;
 use crate::Cause;
 
 /// Headings that mark a column of numbers as an index, in lower case.
-const INDEX_HEADINGS: [&str; 7] = ["", "index", "idx", "id", "row", "unnamed: 0", "level_0"];
+const INDEX_HEADINGS: [&str; 9] = ["", "#", "id", "idx", "index", "no", "no.", "nr", "row"];
 
 pub(super) struct Row<'a> {
     pub(super) line: Line<'a>,
@@ -31,6 +31,11 @@ impl<'a> Row<'a> {
             .map_or_else(String::new, |text| text.chars().take(40).collect())
     }
 
+    /// The number of cells, with the empty ones at the end.
+    pub(super) fn length(&self) -> usize {
+        self.separator.split(self.line.text).len()
+    }
+
     pub(super) fn error(&self, reason: String) -> Cause {
         Cause::Text { line: self.line.number, reason }
     }
@@ -52,12 +57,14 @@ impl<'a> Row<'a> {
         self.cells.get(self.margin()) == Some(&Cell::Text)
     }
 
-    /// Whether this is a title or a header, rather than a row like `model`, sound or faulty.
+    /// Whether this is a title, a header or a note, rather than a row like `model`, sound or faulty.
     fn is_heading(&self, model: &Row<'_>) -> bool {
         let (words, numbers) = (self.count(|cell| *cell == Cell::Text), self.count(Cell::is_number));
-        let label = usize::from(model.has_label());
-        words > 0
-            && (numbers == 0 || words > numbers + label || (self.has_label() && self.cells.len() != model.cells.len()))
+        if self.cells.len() == model.cells.len() {
+            words > numbers + usize::from(model.has_label() && numbers > 0)
+        } else {
+            numbers == 0 || words > numbers || (self.has_label() && !model.has_label())
+        }
     }
 }
 
@@ -74,65 +81,79 @@ pub(super) struct Grid<'a> {
 }
 
 impl<'a> Grid<'a> {
-    pub(super) fn find(mut rows: Vec<Row<'a>>) -> Result<Self, Cause> {
-        rows.retain(|row| !row.cells.is_empty());
-        // A typical row: of the numeric ones, the last with the most numbers.
-        let model =
-            (0..rows.len()).filter(|&at| rows[at].is_numeric()).max_by_key(|&at| rows[at].count(Cell::is_number));
-        let model = model.or_else(|| rows.iter().rposition(|row| row.cells.iter().any(Cell::is_number)));
-        let Some(model) = model else {
-            return Err(Cause::Unsupported(
-                "found no numbers; expected .npy, .npz, .safetensors or a text table".into(),
-            ));
-        };
-        let (width, labelled) = (rows[model].cells.len(), rows[model].has_label());
-        let is_note = |row: &Row<'_>| row.is_heading(&rows[model]) && row.cells.len() != width && !labelled;
-        let end = rows.len() - rows[model + 1..].iter().rev().take_while(|row| is_note(row)).count();
-        let start = rows[..model].iter().take_while(|row| row.is_heading(&rows[model])).count();
-        let mut body = rows.drain(start..end).collect::<Vec<_>>();
-        rows.truncate(start);
-
+    pub(super) fn find(rows: Vec<Row<'a>>) -> Result<Self, Cause> {
+        let (above, mut body) = without_notes(rows)?;
         let margin = body.iter().map(Row::margin).min().unwrap_or(0);
         let numbered = is_numbered_header(&body, margin).then(|| body.remove(0));
-        let width = body[0].cells.len();
-        let header = numbered.as_ref().or(rows.last()).filter(|header| header.cells.len().abs_diff(width) <= 1);
-        let first_column: Vec<_> = body.iter().map(|row| row.cells[margin]).collect();
-        let headed_as_index = header.is_some_and(|header| {
-            let heading = header.text(margin).to_lowercase();
-            header.cells.len() == width && width > margin + 1 && INDEX_HEADINGS.contains(&heading.as_str())
-        });
-        let has_index = numbered.is_some()
-            || (width > margin + 1 && first_column.iter().all(|cell| *cell == Cell::Text))
-            || (headed_as_index && first_column.iter().all(|cell| cell.is_whole() || *cell == Cell::Text));
+        let header = numbered.as_ref().or(above.as_ref());
+        let mut width = body[0].cells.len();
+        // A column that has a heading and only empty cells is missing, not a margin.
+        if let Some(header) = header.filter(|header| header.cells.len() == body[0].length()) {
+            width = width.max(header.cells.len());
+        }
+
+        let is_index = |&column: &usize| {
+            let all = |test: fn(&Cell) -> bool| body.iter().all(|row| row.cells.get(column).is_some_and(test));
+            let heading =
+                header.filter(|header| header.cells.len() == width).map(|header| header.text(column).to_lowercase());
+            let is_announced =
+                heading.is_some_and(|text| INDEX_HEADINGS.contains(&&*text) || text.starts_with("unnamed: "));
+            (column == margin && (numbered.is_some() || all(|cell| *cell == Cell::Text)))
+                || (is_announced && all(|cell| cell.is_whole() || matches!(cell, Cell::Text | Cell::Faulty)))
+        };
+        let indexes = (margin..width.saturating_sub(1)).take_while(is_index).count();
         Ok(Self {
-            columns: margin + usize::from(has_index && width > margin + 1)..width,
+            columns: margin + indexes..width,
             has_header: numbered.is_some(),
-            has_index,
+            has_index: indexes > 0,
             short_header: header.is_some_and(|header| header.cells.len() + 1 == width && header.cells.len() > 1),
             rows: body,
         })
     }
 }
 
+/// The last of the headings above the table, and its rows without the notes below them.
+fn without_notes(mut rows: Vec<Row<'_>>) -> Result<(Option<Row<'_>>, Vec<Row<'_>>), Cause> {
+    rows.retain(|row| !row.cells.is_empty());
+    // A typical row: of the numeric ones, the last with the most numbers.
+    let numeric = (0..rows.len()).filter(|&at| rows[at].is_numeric());
+    let at = numeric.max_by_key(|&at| rows[at].count(Cell::is_number));
+    let Some(at) = at.or_else(|| rows.iter().rposition(|row| row.count(Cell::is_number) > 0)) else {
+        return Err(Cause::Unsupported("found no numbers; expected .npy, .npz, .safetensors or a text table".into()));
+    };
+    let model = &rows[at];
+    let is_note = |row: &&Row<'_>| {
+        row.is_heading(model) && row.count(|cell| *cell == Cell::Text) > 0 && row.cells.len() != model.cells.len()
+    };
+    let end = rows.len() - rows[at + 1..].iter().rev().take_while(is_note).count();
+    // Above a header, a line that starts with a word is a title even if numbers follow.
+    let could_be_title = |row: &&Row<'_>| row.is_heading(model) || (row.has_label() && !model.has_label());
+    let titles = rows[..at].iter().take_while(could_be_title).count();
+    let last_heading = rows[..titles].iter().rposition(|row| row.is_heading(model));
+    let start = if rows[titles].margin() > model.margin() { titles } else { last_heading.map_or(0, |at| at + 1) };
+    let body = rows.drain(start..end).collect();
+    rows.truncate(start);
+    Ok((rows.pop(), body))
+}
+
 /// Whether the first row numbers the columns of an indexed table: `,0,1,2`, or `name,0,1,2`, or
 /// `0 1 2` over rows that are one cell longer.
 fn is_numbered_header(rows: &[Row<'_>], margin: usize) -> bool {
     let [header, body @ ..] = rows else { return false };
-    let index: Vec<_> = body.iter().map(|row| row.cells[margin]).collect();
     let Some(width) = body.first().map(|row| row.cells.len()) else { return false };
+    let index: Vec<_> = body.iter().map(|row| row.cells[margin]).collect();
     let (counted, named) = (count_start(&index).is_some(), index.iter().all(|cell| *cell == Cell::Text));
-    let labels = &header.cells[margin + 1..];
+    let labels = &header.cells[header.cells.iter().position(Cell::is_number).unwrap_or(0)..];
+    let start = count_start(labels);
     match header.cells[margin] {
         Cell::Number(..) => {
-            let start = count_start(&header.cells[margin..]);
             header.cells.len() + 1 == width && (named && start.is_some() || counted && start == Some(0))
         }
         _ if header.cells.len() != width => false,
-        Cell::Empty => count_start(labels) == Some(0) || (labels.iter().all(Cell::is_whole) && (counted || named)),
-        // Beside named rows, `a,1,2` is a row like the others; `a,0,1` is pandas' header over fractions.
-        Cell::Text if named => {
-            count_start(labels) == Some(0) && body.iter().all(|row| !row.cells.iter().any(Cell::is_whole))
-        }
-        Cell::Text => count_start(labels).is_some_and(|start| counted || (start == 0 && labels.len() > 1)),
+        Cell::Empty => start == Some(0) || (labels.iter().all(Cell::is_whole) && (counted || named)),
+        // Beside named rows, `a,0,1` is a row like the others, unless they all hold fractions.
+        Cell::Text if named => start == Some(0) && body.iter().all(|row| row.count(Cell::is_whole) == 0),
+        Cell::Text => start.is_some_and(|start| counted || (start == 0 && labels.len() > 1)),
+        Cell::Faulty => false,
     }
 }

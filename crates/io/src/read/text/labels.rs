@@ -6,12 +6,10 @@ use super::cells::{Cell, Spelling};
 const LONG_COUNT: usize = 5;
 
 /// How likely a first row or column is to be labels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Labels {
     /// It is entries.
     No,
-    /// It is entries, unless the shape of another file says otherwise.
-    Unlikely,
     /// Only the shape of another file can tell.
     Open,
     /// It is labels, unless the shape of another file says otherwise.
@@ -36,20 +34,12 @@ impl Labels {
         match (start, edge.len()) {
             (_, LONG_COUNT..) if fractions > 0 => Self::Likely,
             // At most 2×2, as in most examples that are typed by hand.
-            (_, length) if length <= 2 && others.len() <= 2 => Self::Unlikely,
+            (_, length) if length <= 2 && others.len() <= 2 => Self::No,
             (0, 2..) if all_fractions => Self::Likely,
             (0, 2..) => Self::Open,
-            (0, 1) | (1, 3..) if all_fractions => Self::Open,
-            _ => Self::Unlikely,
-        }
-    }
-
-    /// With one more sign that they are labels.
-    pub(super) fn raised(self) -> Self {
-        match self {
-            Self::No => Self::No,
-            Self::Unlikely => Self::Open,
-            Self::Open | Self::Likely => Self::Likely,
+            (0, 1) if all_fractions => Self::Open,
+            (1, 3..) if fractions > 0 => Self::Open,
+            _ => Self::No,
         }
     }
 

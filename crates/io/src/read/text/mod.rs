@@ -36,17 +36,17 @@ impl Table {
         let first_row = if grid.has_header { Labels::No } else { Labels::of(&rows[0].cells[first..], &below) };
         let edge: Vec<_> = rows.iter().map(|row| row.cells[first]).collect();
         let beside: Vec<_> = rows.iter().flat_map(|row| &row.cells[first + 1..]).copied().collect();
-        let first_column = match Labels::of(&edge, &beside) {
+        let first_column = match labels::count_start(&edge) {
             _ if grid.has_index => Labels::No,
-            labels if grid.short_header => labels.raised(),
-            labels => labels,
+            Some(_) if grid.short_header => Labels::Likely,
+            _ => Labels::of(&edge, &beside),
         };
         Ok(Self { numbers, first_line: rows[0].line.number, first_row, first_column })
     }
 
-    /// The shape, unless the first row or column may well be labels.
+    /// The shape, unless the first row or column may be labels.
     pub(super) fn certain_shape(&self) -> Option<(usize, usize)> {
-        (self.first_row.max(self.first_column) <= Labels::Unlikely).then(|| self.numbers.shape())
+        (self.first_row == Labels::No && self.first_column == Labels::No).then(|| self.numbers.shape())
     }
 
     /// The matrix without its labels. Of several readings, one of the `expected` shape wins.
@@ -74,15 +74,18 @@ fn numbers(grid: &Grid<'_>) -> Result<Matrix, Cause> {
     let mut rows = Vec::new();
     for row in &grid.rows {
         let value = |column: usize| {
-            let fault = match row.cells[column] {
+            let fault = match row.cells.get(column).copied().unwrap_or(Cell::Empty) {
                 Cell::Number(value, _) if value.is_finite() => return Ok(value),
                 Cell::Number(..) => format!("is {:?}; every entry must be finite", row.text(column)),
                 Cell::Empty => "is empty".to_owned(),
-                Cell::Text => format!("is {:?}, which is not a number; a note needs a # before it", row.text(column)),
+                Cell::Text | Cell::Faulty => {
+                    format!("is {:?}, which is not a number; a note needs a # before it", row.text(column))
+                }
             };
             Err(row.error(format!("column {} {fault}", column + 1)))
         };
-        let values = (grid.columns.start..row.cells.len()).map(value).collect::<Result<Vec<_>, _>>()?;
+        let end = if row.cells.len() < grid.columns.end { row.length().min(grid.columns.end) } else { row.cells.len() };
+        let values = (grid.columns.start..end).map(value).collect::<Result<Vec<_>, _>>()?;
         if row.cells.len() != grid.columns.end {
             let (found, expected, first) = (values.len(), grid.columns.len(), grid.rows[0].line.number);
             return Err(
