@@ -5,6 +5,7 @@ mod backend;
 mod commands;
 mod inputs;
 mod output;
+mod plot;
 
 use std::process::ExitCode;
 

@@ -1,7 +1,10 @@
 //! One file for each subcommand, with its `Args` and its `run`.
 
+pub mod momentum;
+pub mod region;
 mod solve;
 mod step;
+mod verify;
 
 /// How a command ended that had valid input. Bad input is an `Err`, and exit code 2.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,17 +24,26 @@ impl Outcome {
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// Run the verification suite on both backends
+    Verify(verify::Args),
     /// Find the steepest direction that is tangent to the sphere, with its certificate
     Solve(solve::Args),
     /// Take that step, normalise, and write the new weights
     Step(step::Args),
+    /// Analyse and simulate heavy-ball momentum on a quadratic
+    Momentum(momentum::Args),
+    /// Measure where heavy-ball momentum converges, and compare with the theory
+    Region(region::Args),
 }
 
 impl Command {
     pub fn run(self) -> anyhow::Result<Outcome> {
         match self {
+            Self::Verify(args) => verify::run(args),
             Self::Solve(args) => solve::run(args),
             Self::Step(args) => step::run(args),
+            Self::Momentum(args) => momentum::run(args),
+            Self::Region(args) => region::run(args),
         }
     }
 }

@@ -13,6 +13,7 @@ use super::Outcome;
 use crate::arguments::SolverArgs;
 use crate::inputs::{InputArgs, Inputs, Skipped};
 use crate::output::{self, Certificate};
+use crate::plot::{PlotFile, dual};
 
 const EXAMPLES: &str = "Examples:
   sphere solve --weights model.safetensors --gradient gradients.safetensors --out directions.safetensors
@@ -29,6 +30,9 @@ pub struct Args {
     /// Show every step of the published iteration
     #[arg(long)]
     trace: bool,
+    /// Draw h(λ), with the answer and the path of the published iteration
+    #[arg(long, value_name = "FILE.svg")]
+    plot: Option<PathBuf>,
     /// Print JSON instead of a table
     #[arg(long)]
     json: bool,
@@ -50,18 +54,30 @@ pub fn run(args: Args) -> Result<Outcome> {
     );
     let inputs = args.inputs.open(&[])?;
     let writer = writer(&args, &inputs)?;
+    let plot = args.plot.as_deref().map(PlotFile::create).transpose()?;
+    let (count, most) = (inputs.count(), dual::MOST_ROWS);
+    ensure!(
+        plot.is_none() || count <= most,
+        "a plot has room for {most} matrices, not {count}; choose some with --only"
+    );
+    let solver = args.solver.backend.solver();
 
     let results = inputs.map(options.threads, |problem| {
         let (weights, gradient) = (problem.matrices[0].view(), problem.matrices[1].view());
         let options = args.solver.for_problem(&options, &problem);
         let start = Instant::now();
-        let solution = args.solver.backend.solver().solve(weights, gradient, &options)?;
+        let solution = solver.solve(weights, gradient, &options)?;
         let seconds = start.elapsed().as_secs_f64();
         if let Some(writer) = &writer {
             writer.write(problem.tensor.name(), problem.index, solution.direction.view())?;
         }
-        Ok(Certificate::new(problem.name, solution, seconds, args.trace))
+        let row = plot.is_some().then(|| dual::row(&problem.name, solver, [weights, gradient], &options, &solution));
+        Ok((Certificate::new(problem.name, solution, seconds, args.trace), row.transpose()?))
     })?;
+    let (results, rows): (Vec<_>, Vec<_>) = results.into_iter().unzip();
+    if let Some(plot) = plot {
+        plot.save(&dual::figure(rows.into_iter().flatten().collect()))?;
+    }
     writer.map(TensorWriter::finish).transpose()?;
 
     if args.json {
