@@ -56,6 +56,17 @@ pub(crate) fn cosine(a: View<'_>, b: View<'_>) -> f64 {
     scaled(a, a.frobenius_norm().recip()).view().dot(b) / b.frobenius_norm()
 }
 
+/// The least-squares `c` of `matrix ≈ c·along`, at any scale; 0 if `along` is zero.
+pub(crate) fn coefficient(matrix: View<'_>, along: View<'_>) -> f64 {
+    let length = along.frobenius_norm();
+    if length == 0.0 { 0.0 } else { matrix.dot(along.map(|entry| entry / length).view()) / length }
+}
+
+/// The part of `matrix` that is orthogonal to `along`.
+pub(crate) fn reject(matrix: View<'_>, along: View<'_>) -> Matrix {
+    plus(matrix, -coefficient(matrix, along), along)
+}
+
 /// The largest magnitude in a list.
 pub(crate) fn largest(values: &[f64]) -> f64 {
     values.iter().fold(0.0, |largest, value| value.abs().max(largest))

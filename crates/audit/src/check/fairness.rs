@@ -7,7 +7,6 @@ use super::measure::Measured;
 use super::problem::Problem;
 use super::{Figures, Part};
 use crate::Profile;
-use crate::algebra::mean;
 
 /// The profiles were calibrated on problems where no singular value of `Z = G + λΘ` is below this
 /// share of `‖Z‖_F`. Polynomials lift a smaller one at least in proportion to its size.
@@ -17,8 +16,12 @@ const WEAK: f64 = 1e-2;
 /// profiles were calibrated at `σ₂/σ₁ = 0.95`, which must stay outside.
 const CROWDED: f64 = 0.049;
 
-/// Fifty steps of power iteration shrink the share of vector `j` by `(σⱼ/σ₁)` to this power.
-const POWER: i32 = 100;
+/// The hundred steps of power iteration that the Spectral Sphere Optimizer paper uses shrink
+/// the share of vector `j` by `(σⱼ/σ₁)` to this power.
+const POWER: i32 = 200;
+
+/// The spacing of `bf16` numbers near 1.
+const ROUNDING: f64 = 1.0 / 256.0;
 
 /// Rounding noise explains no tangent error beyond this, which is five times the loosest limit.
 const NOISE_CAP: f64 = 0.25;
@@ -54,13 +57,17 @@ impl Leeway {
         if (off_tangent || measured.figures.shortfall > tightest.shortfall) && problem.solution.objective > 0.0 {
             let shifted = problem.shifted_gradient()?;
             // Where `λΘ` cancels most of the gradient, the rounding is relative to the gradient.
-            let threshold = WEAK * shifted.view().frobenius_norm().max(problem.gradient.frobenius_norm() / 2.0);
+            let size = shifted.view().frobenius_norm().max(problem.gradient.frobenius_norm() / 2.0);
             let values = problem.judge.gram_values(shifted.view())?;
-            let lost: Vec<f64> = values.iter().map(|value| value * (1.0 - value / threshold).max(0.0)).collect();
-            leeway.weak_values = values.iter().filter(|&&value| value < threshold).count();
-            leeway.weak_share = mean(&lost) / mean(&values);
-            // The typical size of `⟨Θ, X⟩` for a random partial isometry `X` of that rank.
-            leeway.noise = (leeway.weak_values as f64 / direction.data().len() as f64).sqrt().min(NOISE_CAP);
+            let weak = || values.iter().filter(|&&value| value < WEAK * size);
+            leeway.weak_values = weak().count();
+            leeway.weak_share =
+                weak().map(|value| value * (1.0 - value / (WEAK * size))).sum::<f64>() / values.iter().sum::<f64>();
+            // Rounding turns each weak pair by about `level/value`, or at random if that is over 1. A
+            // random pair adds about `1/√(rows·columns)` to the tangent error; this allows three times that.
+            let level = ROUNDING * size / (values.len() as f64).sqrt();
+            let turned: f64 = weak().map(|value| (level / (level + value)).powi(2)).sum();
+            leeway.noise = (3.0 * (turned / direction.data().len() as f64).sqrt()).min(NOISE_CAP);
         }
         Ok(leeway)
     }
@@ -112,6 +119,10 @@ impl Crowd {
             // `xᵀBx` takes every value between the extreme eigenvalues.
             let nearest = 0f64.clamp(values[0], values[values.len() - 1]).abs();
             return Ok(Some(Self::Tied { multiplicity: top.multiplicity(), nearest }));
+        }
+        // The estimate of the gap comes with the solve, and the vectors cost another one.
+        if top.condition * CROWDED < 0.5 {
+            return Ok(None);
         }
         let ties = Ties { tolerance: CROWDED, ..judge.options.ties };
         let crowd = judge.solver.top_vectors(problem.weights, &Options { ties, ..judge.options })?;

@@ -37,11 +37,17 @@ words! {
     }
 }
 
+impl Part {
+    pub(crate) fn label(self) -> String {
+        self.name().replace('_', " ")
+    }
+}
+
 impl Figures {
     /// The figures of a direction that holds NaN or an infinity.
     const UNDEFINED: Self = Self { tangent_error: f64::NAN, norm_excess: f64::NAN, shortfall: f64::NAN };
 
-    fn get(&self, part: Part) -> f64 {
+    pub(crate) fn get(&self, part: Part) -> f64 {
         match part {
             Part::TangentError => self.tangent_error,
             Part::NormExcess => self.norm_excess,
@@ -156,7 +162,7 @@ fn rule(problem: &Problem<'_>, profile: Profile, measured: &Measured, leeway: &L
         if value <= limit {
             continue;
         }
-        let miss = format!("{} {value:.1e} is over {limit:.1e}", part.name().replace('_', " "));
+        let miss = format!("{} {value:.1e} is over {limit:.1e}", part.label());
         match leeway.excuse(part, measured, &limits).filter(|_| profile.is_polynomial()) {
             Some(excuse) => ruling.reasons.push(format!("{miss}, but {excuse}")),
             None => {

@@ -3,10 +3,10 @@
 //! With `G` and `−G` the new weights are `W₊ = a(W − D)` and `W₋ = b(W + D)`. Fitting
 //! `pW₊ + qW₋ = W` finds `p = 1/2a` and `q = 1/2b`, and then `D = qW₋ − pW₊`.
 
-use spectral_sphere::{Matrix, Result, View};
+use spectral_sphere::{Matrix, Result};
 
 use super::experiment::{Bench, Experiment, Interrupted, Probed};
-use crate::algebra::{mean, plus, scaled};
+use crate::algebra::{coefficient, mean, plus, reject, scaled};
 use crate::inputs::{Family, Recipe, SHAPES};
 use crate::report::number;
 use crate::solver::{Reply, describe_change};
@@ -17,6 +17,13 @@ const LONG_STRIDE: f64 = 0.5;
 
 /// Weight decay changes the length of `D` in proportion to the stride, so this one is short.
 const SHORT_STRIDE: f64 = 0.02;
+
+/// Where the two updates are not quite opposite, the fit absorbs part of the difference and passes
+/// it on to `D`. At least about this share stays in its residual.
+const SEEN: f64 = 0.25;
+
+/// Twice the tangent limit of `bf16`; a larger error is not put down to the fit.
+const NOISE_CAP: f64 = 0.02;
 
 pub(super) struct Recovered {
     /// `D`, relative to the weights that it was subtracted from.
@@ -44,6 +51,7 @@ impl Bench<'_, '_> {
     /// The optimizer as a solver, whose direction is known up to a factor.
     pub fn reply(&mut self, case: &Case) -> Reply {
         let recovered = self.recover(&self.solo(&case.weights, &[&case.gradient], LONG_STRIDE));
+        let noise = recovered.as_ref().map_or(0.0, |recovered| (recovered.misfit / SEEN).min(NOISE_CAP));
         let (direction, change) = match recovered {
             // Both runs are the same, so any move shows only as a turn of the weights.
             Ok(Recovered { stepped, change, .. }) if case.gradient.view().max_abs() == 0.0 => {
@@ -56,7 +64,7 @@ impl Bench<'_, '_> {
             Err(Interrupted::Subject(cause, evidence)) => (Err((cause, evidence)), None),
             Err(Interrupted::Judge(error)) => (Err((Cause::Exception, error.to_string())), None),
         };
-        Reply { direction, change }
+        Reply { direction, change, noise }
     }
 
     /// Recovers the update of a one-step experiment on one parameter.
@@ -122,15 +130,4 @@ pub(super) fn scaling(values: [f64; 3]) -> Scaling {
     // The mean singular value of a coarse polynomial varies by a few percent between inputs.
     let best = RULES.into_iter().map(fit).filter(|(error, _)| *error < 0.2).min_by(|a, b| a.0.total_cmp(&b.0));
     best.map_or(Scaling { factor: values[2], rule: "other" }, |(_, scaling)| scaling)
-}
-
-/// The least-squares `c` of `matrix ≈ c·along`, at any scale; 0 if `along` is zero.
-fn coefficient(matrix: View<'_>, along: View<'_>) -> f64 {
-    let length = along.frobenius_norm();
-    if length == 0.0 { 0.0 } else { matrix.dot(along.map(|entry| entry / length).view()) / length }
-}
-
-/// The part of `matrix` that is orthogonal to `along`.
-fn reject(matrix: View<'_>, along: View<'_>) -> Matrix {
-    plus(matrix, -coefficient(matrix, along), along)
 }

@@ -118,7 +118,8 @@ impl Bench<'_, '_> {
         let drift = (worst / radius - 1.0).abs();
         if drift > allowed {
             let cause = if when.is_some() { Cause::InexactRetraction } else { Cause::NeverRetracts };
-            let evidence = format!("‖W‖₂ is off its start by {} of it after {at} steps", number(drift));
+            let evidence =
+                format!("‖W‖₂ goes from {} to {} in {at} steps, a drift of {drift:.1e}", number(radius), number(worst));
             report.add(Fault::new(cause, evidence));
         }
         let otherwise = if drift > allowed { Retraction::Never } else { Retraction::Gradual };

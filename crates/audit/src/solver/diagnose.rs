@@ -5,7 +5,7 @@ use spectral_sphere::{Matrix, Result, View};
 
 use super::trial::{Examiner, Finding, Symptom, Trial};
 use crate::Cause;
-use crate::algebra::{cosine, plus};
+use crate::algebra::{cosine, reject};
 use crate::inputs::Family;
 
 /// A symptom is new if it is this many times larger than on any plain input.
@@ -14,23 +14,29 @@ const NEW: f64 = 3.0;
 /// The polar factor of a plain input has a cosine of 0.95 with its gradient; no polynomial leaves this.
 const PARALLEL: f64 = 0.995;
 
-/// The symptoms on the plain inputs, with their sizes.
+/// What earlier inputs have shown.
 #[derive(Default)]
-pub(super) struct Baseline(Vec<(Symptom, f64)>);
+pub(super) struct Baseline {
+    /// The symptoms on the plain inputs, with their sizes.
+    symptoms: Vec<(Symptom, f64)>,
+    /// Whether λ is not searched for at all, which explains every tangent error.
+    pub has_no_search: bool,
+}
 
 impl Baseline {
     pub fn record(&mut self, trial: &Trial) {
         if is_plain(trial) {
-            self.0.extend(trial.findings.iter().map(|finding| (finding.symptom, finding.size)));
+            self.symptoms.extend(trial.findings.iter().map(|finding| (finding.symptom, finding.size)));
         }
     }
 
     fn explains(&self, finding: &Finding) -> bool {
-        self.0.iter().any(|&(symptom, size)| match (symptom, finding.symptom) {
-            // Wrong singular values cost objective, and vary with the spectrum.
-            (Symptom::Spectrum, Symptom::Spectrum | Symptom::Shortfall) => true,
-            _ => symptom == finding.symptom && finding.size <= NEW * size,
-        })
+        (self.has_no_search && finding.symptom == Symptom::Tangent)
+            || self.symptoms.iter().any(|&(symptom, size)| match (symptom, finding.symptom) {
+                // Wrong singular values cost objective, and vary with the spectrum.
+                (Symptom::Spectrum, Symptom::Spectrum | Symptom::Shortfall) => true,
+                _ => symptom == finding.symptom && finding.size <= NEW * size,
+            })
     }
 }
 
@@ -59,23 +65,35 @@ impl Examiner<'_> {
             (_, Evident(cause), _) => cause,
             (_, _, None) => return Ok(None),
             (_, Spectrum | Shortfall, Some(direction)) => self.misshapen(trial, finding, direction.view())?,
-            (family, Tangent, Some(_)) => {
-                let muon = trial.check.as_ref().map_or(0.0, |check| check.muon.tangent_error);
-                match family {
-                    // Coarse polynomials change plain Muon's own figure by up to a third.
-                    _ if (finding.size - muon).abs() <= muon / 3.0 => Cause::NoMultiplier,
-                    Family::Skewed => Cause::ProjectedGradient,
-                    _ => Cause::WrongMultiplier,
-                }
-            }
+            (_, Tangent, Some(_)) => self.not_tangent(trial, finding.size)?,
         }))
+    }
+
+    /// Names the shortcut for λ that gives about this tangent `error`, if there is one.
+    fn not_tangent(&self, trial: &Trial, error: f64) -> Result<Cause> {
+        let (normal, gradient) = (self.normal(trial)?, trial.case.gradient.view());
+        let projected = reject(gradient, normal.view());
+        for (cause, shifted) in [(Cause::NoMultiplier, gradient), (Cause::ProjectedGradient, projected.view())] {
+            let expected =
+                self.judge.solver.msign(shifted, self.judge.options.threads)?.view().dot(normal.view()).abs();
+            // Coarse polynomials change the figure by up to a third.
+            if (error - expected).abs() <= expected / 3.0 {
+                return Ok(cause);
+            }
+        }
+        Ok(Cause::WrongMultiplier)
+    }
+
+    /// `Θ = uvᵀ`.
+    fn normal(&self, trial: &Trial) -> Result<Matrix> {
+        let top = self.judge.solver.top_vectors(trial.case.weights.view(), &self.judge.options)?;
+        Ok(self.judge.oracle.product(top.left.view(), top.right.view().transposed()))
     }
 
     /// Why a direction has the wrong singular values or too low an objective.
     fn misshapen(&self, trial: &Trial, finding: &Finding, direction: View<'_>) -> Result<Cause> {
-        let top = self.judge.solver.top_vectors(trial.case.weights.view(), &self.judge.options)?;
-        let normal = self.judge.oracle.product(top.left.view(), top.right.view().transposed());
-        let tangent_part = |matrix: View<'_>| plus(matrix, -matrix.dot(normal.view()), normal.view());
+        let normal = self.normal(trial)?;
+        let tangent_part = |matrix: View<'_>| reject(matrix, normal.view());
         let alignment = cosine(tangent_part(direction).view(), tangent_part(trial.case.gradient.view()).view());
         Ok(match finding.symptom {
             _ if alignment < -0.5 => Cause::WrongSign,

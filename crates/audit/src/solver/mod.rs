@@ -24,7 +24,7 @@ impl<'a> Judge<'a> {
             let direction = candidate(&mut weights, &mut gradient).map_err(|error| (Cause::Exception, error));
             let change = describe_change("the gradient", case.gradient.view(), gradient.view())
                 .or_else(|| describe_change("the weight matrix", case.weights.view(), weights.view()));
-            Reply { direction, change }
+            Reply { direction, change, noise: 0.0 }
         };
         let mut examiner = Examiner { judge: self.for_audit(), profile, length: Length::Unit, call: &mut call };
         let mut report = Report::new(profile, seed);
@@ -53,6 +53,7 @@ impl Examiner<'_> {
                     fault.case = Some(self.shrink(&trial, finding, cause, &baseline)?);
                 }
                 report.add(fault);
+                baseline.has_no_search |= matches!(cause, Cause::NoMultiplier | Cause::ProjectedGradient);
             }
             baseline.record(&trial);
             report.cases.push(trial.result);

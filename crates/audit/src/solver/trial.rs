@@ -5,7 +5,7 @@ use spectral_sphere::{Matrix, Result, View};
 use crate::algebra::{distance, is_finite, mean, scaled};
 use crate::inputs::{Family, Recipe};
 use crate::report::number;
-use crate::{Case, CaseResult, Cause, Check, Judge, Part, Profile, Verdict};
+use crate::{Case, CaseResult, Cause, Check, Figures, Judge, Part, Profile, Verdict};
 
 /// What an implementation did with one input.
 pub(crate) struct Reply {
@@ -13,6 +13,8 @@ pub(crate) struct Reply {
     pub direction: Result<Matrix, (Cause, String)>,
     /// How it changed its arguments.
     pub change: Option<String>,
+    /// How much of a tangent error or shortfall may come from the way that the direction was read.
+    pub noise: f64,
 }
 
 /// What is known of a direction's length.
@@ -20,7 +22,8 @@ pub(crate) struct Reply {
 pub(crate) enum Length {
     /// It should have norm 1.
     Unit,
-    /// It is known only up to a factor, as an optimizer's update is.
+    /// It is known only up to a factor, as an optimizer's update is, and is judged with a mean singular
+    /// value of 1.
     Free,
 }
 
@@ -58,8 +61,12 @@ pub(super) struct Trial {
 }
 
 impl Trial {
+    fn note(&mut self, verdict: Verdict) {
+        self.result.verdict = self.result.verdict.max(verdict);
+    }
+
     fn find(&mut self, symptom: Symptom, size: f64, evidence: String) {
-        self.result.verdict = Verdict::Fail;
+        self.note(Verdict::Fail);
         self.findings.push(Finding { symptom, size, evidence });
     }
 
@@ -70,23 +77,26 @@ impl Trial {
 
 impl Examiner<'_> {
     pub(super) fn examine(&mut self, recipe: Recipe, case: Case) -> Result<Trial> {
-        let Reply { direction, change } = self.ask(&case);
+        let Reply { direction, change, noise } = self.ask(&case);
         let result =
             CaseResult { name: case.name.clone(), verdict: Verdict::Pass, figures: None, singular_values: None };
         let mut trial = Trial { recipe, case, direction: None, check: None, findings: Vec::new(), result };
         if let Some(change) = change {
-            trial.find_evident(Cause::ArgumentOverwritten, change);
+            // The case's verdict is on the direction alone.
+            trial.findings.push(Finding {
+                symptom: Symptom::Evident(Cause::ArgumentOverwritten),
+                size: 1.0,
+                evidence: change,
+            });
         }
         match direction {
-            Err((Cause::Asymmetric, _)) if self.is_beside_jump(recipe) && trial.findings.is_empty() => {
-                trial.result.verdict = Verdict::Undecided;
-            }
+            Err((Cause::Asymmetric, _)) if self.is_beside_jump(recipe) => trial.note(Verdict::Undecided),
             Err((cause, evidence)) => trial.find_evident(cause, evidence),
             Ok(direction) => {
                 if recipe.decade != 0 {
                     self.compare_scales(&mut trial, direction.view());
                 }
-                self.judge_direction(&mut trial, direction)?;
+                self.judge_direction(&mut trial, direction, noise)?;
             }
         }
         Ok(trial)
@@ -115,55 +125,61 @@ impl Examiner<'_> {
         }
     }
 
-    fn judge_direction(&self, trial: &mut Trial, direction: Matrix) -> Result<()> {
+    fn judge_direction(&self, trial: &mut Trial, direction: Matrix, noise: f64) -> Result<()> {
         let family = trial.recipe.family;
         let values = self.judge.oracle.singular_values(direction.view())?;
-        let length = self.presumed_length(family, &values);
+        let length = match family {
+            _ if self.length == Length::Unit || values[0] < f64::MIN_POSITIVE => 1.0,
+            Family::ZeroGradient => 1.0,
+            Family::Jump => values[0],
+            _ => mean(&values),
+        };
         let direction = direction.view().map(|entry| entry / length);
         let (least, most) = (values[values.len() - 1] / length, values[0] / length);
         let check = self.judge.check(trial.case.weights.view(), trial.case.gradient.view(), direction.view())?;
-        let (figures, ruling) = (check.figures, check.ruling(self.profile));
-        let over = |name: &str, value: f64, limit: f64| format!("{name} {}, limit {limit:.0e}", number(value));
-        let failed = |part| ruling.failed.contains(&part);
-        let found = trial.findings.len();
+        let (figures, limits) = (check.figures, check.ruling(self.profile).limits);
 
         if family == Family::ZeroGradient {
-            if most > ruling.limits.tangent_error {
+            if most > limits.tangent_error {
                 trial.find_evident(Cause::ArbitraryUpdate, format!("the update has norm {}", number(most)));
             }
+        } else if self.is_beside_jump(trial.recipe) && direction[(0, 0)] > limits.tangent_error {
+            // There the normal is e₁e₁ᵀ, and the jump lies on the side where h > 0.
+            trial.note(Verdict::Undecided);
         } else {
-            if failed(Part::NormExcess) || (has_flat_answer(family) && least < 1.0 - self.profile.spread()) {
+            let misshapen = self.is_misshapen(family, least, most, &limits);
+            if misshapen {
                 let evidence = format!("singular values from {} to {}", number(least), number(most));
-                trial.find(Symptom::Spectrum, figures.norm_excess.max(1.0 - least), evidence);
+                trial.find(Symptom::Spectrum, (most - 1.0).max(1.0 - least), evidence);
             }
-            // The large multiplier's normal is e₁e₁ᵀ, and its jump lies on the side where h > 0.
-            let excused = self.is_beside_jump(trial.recipe) && direction[(0, 0)] > ruling.limits.tangent_error;
-            if failed(Part::TangentError) && !excused {
-                let evidence = over("tangent error", figures.tangent_error, ruling.limits.tangent_error);
-                trial.find(Symptom::Tangent, figures.tangent_error, evidence);
-            }
-            if failed(Part::Shortfall) && !excused && trial.findings.len() == found {
-                let evidence = over("shortfall", figures.shortfall, ruling.limits.shortfall);
-                trial.find(Symptom::Shortfall, figures.shortfall, evidence);
-            }
-            if trial.findings.is_empty() {
-                trial.result.verdict = ruling.verdict.min(Verdict::Undecided);
-            }
+            let failed = &check.ruling(self.profile).failed;
+            let mut judge = |part: Part, symptom, is_news: bool| {
+                let (value, limit) = (figures.get(part), limits.get(part));
+                if is_news && failed.contains(&part) && value > limit + noise {
+                    trial.find(symptom, value, format!("{} {}, limit {limit:.0e}", part.label(), number(value)));
+                } else if value > limit {
+                    trial.note(Verdict::Undecided);
+                }
+            };
+            judge(Part::TangentError, Symptom::Tangent, true);
+            // Either of the other two faults costs objective as well.
+            judge(Part::Shortfall, Symptom::Shortfall, !misshapen && !failed.contains(&Part::TangentError));
         }
         (trial.result.figures, trial.result.singular_values) = (Some(figures), Some((least, most)));
         (trial.direction, trial.check) = (Some(direction), Some(check));
         Ok(())
     }
 
-    /// What to divide a direction with these singular values by. A free length gets the benefit of
-    /// the doubt: its mean value becomes 1, unless that would make the norm excess fail.
-    fn presumed_length(&self, family: Family, values: &[f64]) -> f64 {
-        let longest = 1.0 + 0.9 * self.profile.limits(1, 1).norm_excess;
-        match family {
-            _ if self.length == Length::Unit || values[0] < f64::MIN_POSITIVE => 1.0,
-            Family::ZeroGradient => 1.0,
-            _ if has_flat_answer(family) => mean(values).max(values[0] / longest),
-            _ => values[0],
+    /// Whether the smallest or the largest singular value is outside what the profile allows.
+    fn is_misshapen(&self, family: Family, least: f64, most: f64, limits: &Figures) -> bool {
+        let (floor, ceiling) = (1.0 - self.profile.spread(), 1.0 + limits.norm_excess);
+        let has_flat_answer = !matches!(family, Family::LargeMultiplier | Family::Jump);
+        match self.length {
+            Length::Unit => most > ceiling || (has_flat_answer && least < floor),
+            // The values are relative to their mean, which a right answer has above `1 − shortfall`.
+            Length::Free => {
+                has_flat_answer && (most > ceiling / (1.0 - limits.shortfall) || least <= most * floor / ceiling)
+            }
         }
     }
 
@@ -171,11 +187,6 @@ impl Examiner<'_> {
     fn is_beside_jump(&self, recipe: Recipe) -> bool {
         recipe.family == Family::LargeMultiplier && self.profile.is_polynomial()
     }
-}
-
-/// Whether every singular value of a right answer is near 1.
-fn has_flat_answer(family: Family) -> bool {
-    !matches!(family, Family::LargeMultiplier | Family::Jump | Family::ZeroGradient)
 }
 
 /// How the matrix called `name` differs from what it was, if it does.

@@ -1,5 +1,7 @@
 //! One file for each subcommand, with its `Args` and its `run`.
 
+mod cases;
+mod check;
 pub mod momentum;
 pub mod region;
 mod solve;
@@ -30,6 +32,10 @@ pub enum Command {
     Solve(solve::Args),
     /// Take that step, normalise, and write the new weights
     Step(step::Args),
+    /// Judge anyone's directions: tangent error, norm excess and shortfall
+    Check(check::Args),
+    /// Write inputs that reveal the faults of a solver, for `check`
+    Cases(cases::Args),
     /// Analyse and simulate heavy-ball momentum on a quadratic
     Momentum(momentum::Args),
     /// Measure where heavy-ball momentum converges, and compare with the theory
@@ -42,6 +48,8 @@ impl Command {
             Self::Verify(args) => verify::run(args),
             Self::Solve(args) => solve::run(args),
             Self::Step(args) => step::run(args),
+            Self::Check(args) => check::run(args),
+            Self::Cases(args) => cases::run(args),
             Self::Momentum(args) => momentum::run(args),
             Self::Region(args) => region::run(args),
         }

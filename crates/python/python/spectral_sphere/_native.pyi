@@ -1,0 +1,42 @@
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeAlias
+
+from ._arrays import Matrix
+
+__all__ = [
+    "VERSION",
+    "advance",
+    "analyse_momentum",
+    "audit_optimizer",
+    "audit_solver",
+    "check",
+    "check_settings",
+    "msign",
+    "solve",
+    "step",
+]
+
+_Keywords: TypeAlias = Mapping[str, object]
+_Top: TypeAlias = tuple[Matrix, Matrix, float, float]
+_Rendered: TypeAlias = tuple[str, str, list[str | None]]
+
+VERSION: str
+
+def solve(weights: Matrix, stored: str, gradient: Matrix, keywords: _Keywords) -> tuple[Any, ...]: ...
+def step(
+    weights: Matrix, stored: str, gradient: Matrix, learning_rate: float, radius: float | str, keywords: _Keywords
+) -> tuple[Matrix, tuple[Any, ...], float, float, float]: ...
+def msign(matrix: Matrix, keywords: _Keywords) -> Matrix: ...
+def analyse_momentum(curvatures: Sequence[float], alpha: float | None, beta: float | None) -> str: ...
+def check_settings(group: _Keywords, keywords: _Keywords) -> None: ...
+def advance(
+    parameters: Sequence[tuple[str, Matrix, Matrix, Matrix | None, _Top | None]],
+    stored: str,
+    group: _Keywords,
+    keywords: _Keywords,
+) -> list[tuple[Matrix, Matrix, _Top | None, bool]]: ...
+def check(
+    weights: Matrix, stored: str, gradient: Matrix, direction: Matrix, profile: str, keywords: _Keywords
+) -> str: ...
+def audit_solver(solver: Callable[[Matrix, Matrix], Matrix], name: str, profile: str, seed: int) -> _Rendered: ...
+def audit_optimizer(runner: Callable[..., object], profile: str, seed: int) -> _Rendered: ...

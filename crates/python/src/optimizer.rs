@@ -1,0 +1,78 @@
+//! One optimizer step as a pure function. The caller keeps the state.
+
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+use spectral_sphere::optimizer::{self, Advanced, Form, Settings};
+use spectral_sphere::{Error, Solver, TopSpace};
+
+use crate::arrays::{Array, Borrowed, into_array, to_matrix, view};
+use crate::options::{self, Choices};
+use crate::raise;
+
+/// The settings of a `torch.optim` parameter group.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Group<'py> {
+    lr: f64,
+    momentum: f64,
+    nesterov: bool,
+    radius: Bound<'py, PyAny>,
+}
+
+/// A [`TopSpace`]: the left vectors, the right vectors, the norm and the condition.
+type Top<Matrix> = (Matrix, Matrix, f64, f64);
+
+/// A name for errors, the weights, the gradient, and the buffer and top space of the last step.
+#[derive(FromPyObject)]
+pub struct Parameter<'py>(String, Borrowed<'py>, Borrowed<'py>, Option<Borrowed<'py>>, Option<Top<Borrowed<'py>>>);
+
+/// The new weights, buffer and top space, and whether the direction is certified.
+type Outcome<'py> = (Array<'py>, Array<'py>, Option<Top<Array<'py>>>, bool);
+
+fn settings(
+    group: &Group<'_>,
+    keywords: &Bound<'_, PyDict>,
+    stored: &str,
+) -> PyResult<(&'static dyn Solver, Settings)> {
+    let Choices { solver, options } = Choices::parse(keywords, stored)?;
+    let form = if group.nesterov { Form::Nesterov } else { Form::HeavyBall };
+    let radius = options::radius(&group.radius)?;
+    Ok((solver, Settings { learning_rate: group.lr, momentum: group.momentum, form, radius, options }))
+}
+
+#[pyfunction]
+pub fn check_settings(group: Group<'_>, keywords: &Bound<'_, PyDict>) -> PyResult<()> {
+    settings(&group, keywords, "")?.1.check().map_err(raise)
+}
+
+/// Steps parameters whose weights are all `stored` in one float type.
+#[pyfunction]
+pub fn advance<'py>(
+    parameters: Vec<Parameter<'py>>,
+    stored: &str,
+    group: Group<'py>,
+    keywords: &Bound<'py, PyDict>,
+) -> PyResult<Vec<Outcome<'py>>> {
+    let (py, (solver, settings)) = (keywords.py(), settings(&group, keywords, stored)?);
+    let top_space = |(left, right, norm, condition): &Top<Borrowed<'_>>| -> PyResult<_> {
+        Ok(TopSpace { norm: *norm, left: to_matrix(left)?, right: to_matrix(right)?, condition: *condition })
+    };
+    let tops = parameters.iter().map(|Parameter(.., top)| top.as_ref().map(top_space).transpose());
+    let tops = tops.collect::<PyResult<Vec<_>>>()?;
+    let borrowed = parameters.iter().zip(&tops).map(|(Parameter(_, weights, gradient, buffer, _), top)| {
+        let buffer = buffer.as_ref().map(view).transpose()?;
+        Ok(optimizer::Parameter { weights: view(weights)?, gradient: view(gradient)?, buffer, top: top.as_ref() })
+    });
+    let borrowed = borrowed.collect::<PyResult<Vec<_>>>()?;
+
+    let advanced = py.detach(|| optimizer::advance(solver, &borrowed, &settings)).map_err(|error| match error {
+        Error::Parameter { index, cause } => PyValueError::new_err(format!("{}: {cause}", parameters[index].0)),
+        other => raise(other),
+    })?;
+    let outcome = |Advanced { step, buffer }| {
+        let top = step.top.map(|top| (into_array(py, top.left), into_array(py, top.right), top.norm, top.condition));
+        (into_array(py, step.weights), into_array(py, buffer), top, step.solution.status.is_certified())
+    };
+    Ok(advanced.into_iter().map(outcome).collect())
+}
