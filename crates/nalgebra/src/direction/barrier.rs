@@ -39,10 +39,12 @@ pub(super) fn follow_path(gradient: &Dense, pairs: &Pairs, options: &Options) ->
         let model = Linearisation::new(&point, pairs, weight);
         let newton = Newton::new(&model)?;
         let slope = model.slope(0.0);
-        let mut step = newton.cancel(&slope);
+        // What is left of the slope is projected out of Φ, which costs as much in the gap.
+        let remainder = weight / mean_value;
+        let mut step = newton.cancel(&slope, remainder);
         let centred = -inner(&slope, &step) <= CENTRED * weight;
         if centred {
-            let onward = newton.cancel(&(model.slope(1.0) - &slope));
+            let onward = newton.cancel(&(model.slope(1.0) - &slope), remainder);
             // The first is safely inside the ball; the second is far closer to a regular optimum.
             best.offer_direction(model.direction(&step, 0.0))?;
             best.offer_direction(model.direction(&(&step + &onward), 1.0))?;

@@ -31,9 +31,10 @@ pub(crate) fn solve(prepared: &Tall<'_>, constraint: Constraint<'_>, options: &O
 
     // A large normal part would swamp the rest in every factorisation, so it is removed. A small
     // one stays: removing it would raise the rank of a low-rank gradient.
-    let mut removed = normals.component(&gradient) * 0.0;
+    let along = normals.component(&gradient);
+    let mut removed = Dense::zeros(along.nrows(), along.ncols());
     let mut deflated = None;
-    if normals.component(&gradient).norm() >= 0.5 * prepared.frobenius_norm() {
+    if along.norm() >= 0.5 * prepared.frobenius_norm() {
         let mut rest = gradient.clone();
         removed = normals.project(&mut rest) + normals.project(&mut rest);
         let noise = tolerance::stationary(rest.shape(), constraint.condition()) * prepared.frobenius_norm();

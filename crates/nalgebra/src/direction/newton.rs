@@ -19,7 +19,7 @@ const MAX_DIRECTIONS: usize = 528;
 /// The most entries of earlier directions and their images to keep: 128 MB.
 const MEMORY: usize = 1 << 23;
 
-/// The iteration ends when the preconditioned residual has fallen by this factor.
+/// The preconditioned residual must fall by this factor, for the step to be nearly Newton's.
 const REDUCTION: f64 = 1e-2;
 
 pub(super) enum Newton<'a> {
@@ -46,11 +46,11 @@ impl<'a> Newton<'a> {
         Ok(Self::Iterative { model, diagonal: hessian_diagonal(model, &basis), basis })
     }
 
-    /// The change of Λ that cancels `slope` to first order.
-    pub(super) fn cancel(&self, slope: &Dense) -> Dense {
+    /// The change of Λ that cancels `slope` to first order, but for at most `remainder` in norm.
+    pub(super) fn cancel(&self, slope: &Dense, remainder: f64) -> Dense {
         match self {
             Self::Factored { entries, factor } => unpack(entries, &-factor.solve(&pack(entries, slope)), slope.nrows()),
-            Self::Iterative { model, basis, diagonal } => conjugate_directions(model, -slope, |residual| {
+            Self::Iterative { model, basis, diagonal } => conjugate_directions(model, -slope, remainder, |residual| {
                 if model.pairs.rule == TieRule::Diagonal {
                     return residual.component_div(diagonal);
                 }
@@ -99,6 +99,7 @@ fn factorise(model: &Linearisation<'_>, entries: &[(usize, usize)]) -> Option<Ch
 fn conjugate_directions(
     model: &Linearisation<'_>,
     mut residual: Dense,
+    remainder: f64,
     precondition: impl Fn(&Dense) -> Dense,
 ) -> Dense {
     let mut solution = Dense::zeros(residual.nrows(), residual.ncols());
@@ -107,7 +108,7 @@ fn conjugate_directions(
     for _ in 0..MAX_DIRECTIONS {
         let mut direction = precondition(&residual);
         let size = inner(&direction, &residual);
-        if size <= *goal.get_or_insert(REDUCTION * REDUCTION * size) {
+        if size <= *goal.get_or_insert(REDUCTION * REDUCTION * size) && residual.norm() <= remainder {
             break;
         }
         for (old, image) in &earlier {

@@ -126,3 +126,31 @@ impl<'a> Linearisation<'a> {
 pub(super) fn weighted_product(a: &Dense, weight: impl Fn(usize) -> f64, b: &Dense, pairs: &Pairs) -> Dense {
     product(plain(&scale_columns(a.transpose(), weight)), plain(b), pairs.threads)
 }
+
+#[cfg(test)]
+mod tests {
+    use spectral_sphere::{Threads, TieRule};
+
+    use super::*;
+    use crate::linalg::{Qr, scattered};
+
+    #[test]
+    fn the_linearisation_matches_finite_differences() {
+        let frame = |rows| Qr::new(scattered(rows, 3), Threads::ONE).q.apply(Dense::identity(3, 3), Threads::ONE);
+        let (gradient, weight, length) = (scattered(7, 2) * scattered(2, 5), 0.2, 1e-6);
+        for rule in [TieRule::Symmetric, TieRule::Diagonal] {
+            let pairs = Pairs { left: frame(7), right: frame(5), rule, threads: Threads::ONE };
+            let (zero, step) = (Dense::zeros(3, 3), pairs.restrict(&scattered(3, 3)) * length);
+            let here = Point::new(&gradient, &pairs, zero.clone()).unwrap();
+            let there = Point::new(&gradient, &pairs, step.clone()).unwrap();
+            let (model, moved) =
+                (Linearisation::new(&here, &pairs, weight), Linearisation::new(&there, &pairs, weight));
+            let lighter = Linearisation::new(&there, &pairs, weight * (1.0 - length));
+
+            let rise = there.barrier_dual(weight) - here.barrier_dual(weight);
+            assert!((rise - model.slope(0.0).dot(&step)).abs() < 1e-4 * length);
+            assert!((moved.slope(0.0) - model.slope(0.0) - model.curvature(&step)).amax() < 1e-4 * length);
+            assert!((lighter.direction(&zero, 0.0) - model.direction(&step, length)).amax() < 1e-4 * length);
+        }
+    }
+}

@@ -66,7 +66,7 @@ pub(super) fn find(
     let mut trials = 1;
     while best.slope.abs() > goal {
         let side = &mut ends[usize::from(last.slope > 0.0)];
-        *side = Some(End { trial: last, rise: side.and_then(|end| rise(&end.trial, &last).or(end.rise)) });
+        *side = Some(End { trial: last, rise: side.map(|end| rise(&end.trial, &last)) });
         // A step that makes no headway is lengthened until it passes the minimum.
         let step_from = |trial: &Trial, rise: f64| {
             let shortest = 2.0 * f64::EPSILON * trial.multiplier.abs().max(mean_value);
@@ -103,7 +103,7 @@ pub(super) fn find(
         improving = trial.slope.abs() < best.slope.abs() / 3.0;
         let fell_short = extrapolated && !improving && (trial.slope > 0.0) == (best.slope > 0.0);
         boost = if fell_short { 2.0 * boost } else { 1.0 };
-        secant = rise(&last, &trial);
+        secant = Some(rise(&last, &trial));
         last = trial;
         if trial.slope.abs() <= best.slope.abs() {
             best = trial;
@@ -113,9 +113,9 @@ pub(super) fn find(
     Ok(Root { shares: vec![(multiplier, 1.0)], multiplier, dual_bound: dual, route: Route::Direct, trials })
 }
 
-/// The secant's estimate of `h′`, unless rounding has left it without the right sign.
-fn rise(a: &Trial, b: &Trial) -> Option<f64> {
-    Some((b.slope - a.slope) / (b.multiplier - a.multiplier)).filter(|rise| *rise > 0.0 && rise.is_finite())
+/// The secant's estimate of `h′`, kept positive through rounding errors.
+fn rise(a: &Trial, b: &Trial) -> f64 {
+    ((b.slope - a.slope).abs() + f64::EPSILON) / (b.multiplier - a.multiplier).abs()
 }
 
 /// Two trials with the minimum between them.
@@ -189,6 +189,45 @@ impl Bracket {
             dual_bound: better.dual.max(self.objective()),
             route: if self.jump() > JUMP { Route::Jump } else { Route::Direct },
             trials,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use approx::assert_abs_diff_eq;
+
+    use super::*;
+
+    fn minimise(function: impl Fn(f64) -> (f64, f64)) -> Root {
+        let evaluate = |multiplier| {
+            let (dual, slope) = function(multiplier);
+            Ok(Trial { multiplier, dual, slope, noise: f64::EPSILON * dual })
+        };
+        find(0.0, 2, Accuracy::Exact, evaluate).unwrap()
+    }
+
+    #[test]
+    fn a_smooth_root_takes_few_trials_and_one_polar_factor() {
+        let root = minimise(|x| ((x - 0.7).hypot(1.0), (x - 0.7) / (x - 0.7).hypot(1.0)));
+        assert_abs_diff_eq!(root.multiplier, 0.7, epsilon = 1e-13);
+        assert_eq!((root.route, root.shares.len()), (Route::Direct, 1));
+        assert!(root.trials <= 10, "{root:?}");
+    }
+
+    #[test]
+    fn a_corner_takes_few_trials_and_its_shares_cancel_the_slopes() {
+        // The second is piecewise linear, so a secant on one side learns nothing.
+        for curvature in [0.1, 0.0] {
+            let root = minimise(|x| {
+                let offset = x - 0.3;
+                let side = if offset < 0.0 { -0.25 } else { 0.75 };
+                (1.0 + side * offset + curvature * offset * offset, side + 2.0 * curvature * offset)
+            });
+            assert_eq!(root.route, Route::Jump);
+            assert_abs_diff_eq!(root.multiplier, 0.3, epsilon = 1e-14);
+            assert_abs_diff_eq!(root.shares[0].1, 0.75, epsilon = 1e-14);
+            assert!(root.trials <= 15, "{root:?}");
         }
     }
 }

@@ -4,6 +4,8 @@ use nalgebra::{DMatrix, DMatrixView, DMatrixViewMut, Dyn};
 use rayon::prelude::*;
 use spectral_sphere::{Layout, Matrix, Threads, View};
 
+use super::vector::STRETCH;
+
 pub(crate) type Dense = DMatrix<f64>;
 
 /// A factor of a product. Transposing by strides keeps it on the fast kernel; `tr_mul` does not.
@@ -80,15 +82,19 @@ pub(crate) fn add_product(target: &mut Dense, left: Operand<'_>, right: Operand<
 /// `target += left · right` on this thread. Every product with a strided factor must come here.
 ///
 /// With a side under six, nalgebra 0.35 leaves its fast kernel for a loop that runs out of bounds
-/// unless the columns of `left` are contiguous.
+/// unless the columns of `left` are contiguous, and that adds up even the longest sum in one run.
 pub(super) fn accumulate(mut target: DMatrixViewMut<'_, f64>, left: Operand<'_>, right: Operand<'_>) {
     const THIN: usize = 5;
-    if left.strides().0 == 1 || left.nrows().min(left.ncols()).min(right.ncols()) > THIN {
+    let (rows, length) = left.shape();
+    if rows.min(length).min(right.ncols()) > THIN || (left.strides().0 == 1 && length <= rows.max(STRETCH)) {
         return target.gemm(1.0, &left, &right, 1.0);
     }
     for j in 0..right.ncols() {
-        for i in 0..left.nrows() {
-            target[(i, j)] += left.row(i).tr_dot(&right.column(j));
+        for i in 0..rows {
+            for first in (0..length).step_by(STRETCH) {
+                let count = STRETCH.min(length - first);
+                target[(i, j)] += left.view((i, first), (1, count)).tr_dot(&right.view((first, j), (count, 1)));
+            }
         }
     }
 }
@@ -108,4 +114,27 @@ pub(super) fn share_columns(
     // nalgebra leaves its fast kernel under six columns, and that kernel works in eights.
     let width = (data.len() / rows).div_ceil(threads.count()).next_multiple_of(8);
     data.par_chunks_mut(rows * width).enumerate().for_each(|(index, part)| job(index * width, part));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::linalg::scattered;
+
+    #[test]
+    fn products_are_right_in_every_layout_on_both_sides_of_the_kernel_threshold() {
+        let sizes = [1, 2, 5, 6, 13];
+        let small = sizes.iter().flat_map(|&n| sizes.iter().flat_map(move |&k| sizes.map(|m| (n, k, m))));
+        for (rows, length, columns) in small.chain([(3, 2500, 2), (130, 110, 90), (400, 300, 11)]) {
+            let (a, b) = (scattered(rows, length), scattered(length, columns));
+            let expected = Dense::from_fn(rows, columns, |i, j| (0..length).map(|k| a[(i, k)] * b[(k, j)]).sum());
+            let (a_flipped, b_flipped) = (a.transpose(), b.transpose());
+            for left in [plain(&a), transposed(&a_flipped)] {
+                for right in [plain(&b), transposed(&b_flipped)] {
+                    let found = Threads::all().install(|threads| product(left, right, threads));
+                    assert!((found - &expected).amax() < 1e-12, "{rows}×{length}×{columns}");
+                }
+            }
+        }
+    }
 }

@@ -22,6 +22,7 @@ pub(crate) use qr::Qr;
 pub(crate) use svd::{Svd, leading_right_vectors, singular_values, spectral_norm};
 pub(crate) use symmetric::eigen;
 pub(crate) use tridiagonal::Tridiagonal;
+pub(crate) use vector::dot;
 
 /// A sum of squares below this may have underflowed. It is also 1e-100 times smaller than the
 /// rounding error of any matrix that reaches this module, so it can be dropped.

@@ -7,6 +7,10 @@ use super::dense::share_columns;
 use super::vector::vectorised;
 use super::{Dense, NEGLIGIBLE_SQUARE};
 
+/// Square roots next to 1 round down more often than up. Singular values of 1 are the usual case
+/// here, and thousands of rotations would add up that bias; any irrational scale avoids it.
+const DETUNING: f64 = std::f64::consts::FRAC_PI_4;
+
 #[derive(Clone, Copy)]
 pub(crate) struct Rotation {
     cos: f64,
@@ -17,12 +21,14 @@ impl Rotation {
     /// The rotation that takes `(x, y)` to `(r, 0)`, and that `r`.
     #[inline(always)]
     pub(super) fn zeroing(x: f64, y: f64) -> (Self, f64) {
-        let squares = x * x + y * y;
+        let (a, b) = (DETUNING * x, DETUNING * y);
+        let squares = a * a + b * b;
         if squares < NEGLIGIBLE_SQUARE {
             return (Self { cos: 1.0, sin: 0.0 }, x);
         }
         let length = squares.sqrt();
-        (Self { cos: x / length, sin: y / length }, length)
+        let (cos, sin) = (a / length, b / length);
+        (Self { cos, sin }, cos * x + sin * y)
     }
 
     #[inline(always)]

@@ -62,3 +62,51 @@ pub(crate) fn leading_right_vectors(
     let vectors = reduced.lift_right(decomposition.right(count(&decomposition.values), threads), threads);
     Ok((decomposition.values, vectors))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::linalg::{scale_columns, scattered};
+
+    fn decompose(matrix: &Dense) -> Svd {
+        let svd = Threads::all().install(|threads| Svd::new(matrix.clone(), threads)).unwrap();
+        let (rows, columns) = matrix.shape();
+        let allowed = 8.0 * f64::EPSILON * rows as f64;
+        let rebuilt = scale_columns(svd.left.clone(), |j| svd.values[j]) * svd.right.transpose();
+        assert!((rebuilt - matrix).norm() <= allowed * matrix.norm(), "{rows}×{columns}");
+        for vectors in [&svd.left, &svd.right] {
+            let error = vectors.transpose() * vectors - Dense::identity(columns, columns);
+            assert!(error.amax() <= allowed, "{rows}×{columns}");
+        }
+        assert!(svd.values.is_sorted_by(|a, b| a >= b));
+        svd
+    }
+
+    #[test]
+    fn matrices_of_ones_have_rank_one() {
+        for rows in 1..=30 {
+            for columns in 1..=rows {
+                let svd = decompose(&Dense::from_element(rows, columns, 1.0));
+                assert_eq!(svd.significant().len(), 1, "{rows}×{columns}");
+                approx::assert_relative_eq!(svd.values[0], ((rows * columns) as f64).sqrt(), max_relative = 1e-14);
+            }
+        }
+    }
+
+    #[test]
+    fn every_small_matrix_of_signs_and_zeros_is_decomposed() {
+        for code in 0..3usize.pow(9) {
+            decompose(&Dense::from_fn(3, 3, |i, j| (code / 3usize.pow((3 * i + j) as u32) % 3) as f64 - 1.0));
+        }
+    }
+
+    #[test]
+    fn the_blocked_paths_decompose_full_graded_and_low_rank_matrices() {
+        for (rows, columns) in [(9, 8), (49, 48), (97, 97), (192, 96), (310, 147)] {
+            let full = scattered(rows, columns);
+            assert_eq!(decompose(&full).values, singular_values(full.clone(), Threads::ONE).unwrap());
+            decompose(&scale_columns(full, |j| 0.01f64.powi(j as i32)));
+            assert_eq!(decompose(&(scattered(rows, 3) * scattered(3, columns))).significant().len(), 3);
+        }
+    }
+}

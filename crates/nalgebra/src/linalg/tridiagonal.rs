@@ -106,3 +106,20 @@ fn update(column: &mut [f64], (y, a): (f64, &[f64]), (b, z): (f64, &[f64]), (wei
         *image += weight * *entry;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::linalg::scattered;
+
+    #[test]
+    fn only_the_first_entry_of_the_band_depends_on_that_of_the_matrix() {
+        for (rows, columns) in [(1, 1), (4, 1), (7, 7), (200, 96)] {
+            let mut matrix = scattered(rows, columns);
+            let mut expected = Tridiagonal::new(matrix.clone(), Threads::ONE).band;
+            (matrix[0], expected.diagonal[0]) = (17.0, 17.0);
+            let band = Tridiagonal::new(matrix, Threads::ONE).band;
+            assert_eq!((band.diagonal, band.below, band.above), (expected.diagonal, expected.below, expected.above));
+        }
+    }
+}

@@ -3,16 +3,17 @@
 /// Independent partial sums: two registers of the widest instruction set.
 const LANES: usize = 16;
 
+/// Longer sums are split, so that their rounding error stays small.
+pub(super) const STRETCH: usize = 64 * LANES;
+
 /// Runs `work` compiled for the widest vectors of this processor. Only inlined code gains.
 #[inline(always)]
 pub(super) fn vectorised<T>(work: impl FnOnce() -> T) -> T {
     pulp::Arch::new().dispatch(work)
 }
 
-/// Summed in stretches, so that the rounding error stays small for very long vectors.
 #[inline(always)]
-pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
-    const STRETCH: usize = 64 * LANES;
+pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
     let mut total = 0.0;
     for (a, b) in a.chunks(STRETCH).zip(b.chunks(STRETCH)) {
         let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
