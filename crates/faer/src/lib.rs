@@ -33,3 +33,8 @@ mod top;
 pub use native::{msign, solve, step, to_faer, top_vectors};
 pub use oracle::FaerOracle;
 pub use solver::Faer;
+
+/// Runs the examples of the manual's page on the library.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct Manual;
