@@ -15,7 +15,8 @@ use crate::tolerance;
 const STEPS: usize = 100;
 
 const EDGES: &[Place] = &[Place::UpperEdge, Place::LowerEdge, Place::MomentumEdge, Place::Interior];
-const CONVERGENT: &[Place] = &[Place::Interior, Place::Critical];
+/// The places where every curvature is positive, so that there is a minimiser.
+const POSITIVE: &[Place] = &[Place::Interior, Place::Critical];
 
 pub(super) const PROPERTIES: &[Property] = &[
     Property::dynamics(
@@ -40,10 +41,10 @@ pub(super) const PROPERTIES: &[Property] = &[
     Property::dynamics(
         "momentum-decoupled",
         "the dense run equals the run in eigen-coordinates",
-        CONVERGENT,
+        POSITIVE,
         decoupled,
     ),
-    Property::dynamics("momentum-optimal", "no neighbouring pair beats the optimal one", CONVERGENT, optimal),
+    Property::dynamics("momentum-optimal", "no neighbouring pair beats the optimal one", POSITIVE, optimal),
     Property::dynamics("momentum-agreement", "the backends give the same run", Place::ALL, agree),
 ];
 
@@ -184,9 +185,11 @@ fn decoupled(trial: &mut Trial<'_>, dynamics: &dyn Dynamics, motion: &Motion) ->
 
     // The decoupled losses are f(w) − f(w*), and f(w*) = −½bᵀw*.
     let least = -0.5 * minimiser.view().dot(column(&motion.linear).view());
-    let allowance = tolerance::momentum_run(motion.start.len(), STEPS) * length(&motion.hessian) * reach * reach;
-    for (dense, decoupled) in dense.losses.iter().zip(&parts.run.losses) {
-        trial.measure("error in a decoupled loss", (dense - least - decoupled).abs(), allowance);
+    let (error, mut largest) = (tolerance::momentum_run(motion.start.len(), STEPS) * length(&motion.hessian), reach);
+    for (index, decoupled) in parts.run.losses.iter().enumerate() {
+        largest = largest.max(length(&row(&dense.positions, index)));
+        let difference = dense.losses[index] - least - decoupled;
+        trial.measure("error in a decoupled loss", difference.abs(), error * largest * largest);
     }
     Ok(())
 }

@@ -4,7 +4,7 @@ use spectral_sphere::{Options, Solver, TieRule, Ties};
 
 use super::Property;
 use super::agreement::NO_PEER;
-use super::trial::{Checked, Solved, Trial};
+use super::trial::{Checked, Solved, Trial, in_range};
 use crate::algebra::{add, dot, normalised};
 use crate::certificate::{Normals, Pairs, against};
 use crate::inputs::{Family, Problem, Scale};
@@ -40,7 +40,7 @@ fn given_pairs(trial: &Trial<'_>, problem: &Problem, draw: usize) -> Checked<Pai
 
 fn attempt_in(trial: &Trial<'_>, solver: &dyn Solver, problem: &Problem, pairs: Pairs) -> Checked<Solved> {
     let (gradient, options) = (problem.gradient.view(), problem.settings());
-    let solution = solver.solve_in_basis(pairs.left.view(), pairs.right.view(), gradient, &options)?;
+    let solution = in_range(problem, solver.solve_in_basis(pairs.left.view(), pairs.right.view(), gradient, &options))?;
     let certificate = against(trial.algebra, &Normals::Pairs(pairs), gradient, &options, &solution)?;
     Ok(Solved { solution, certificate })
 }

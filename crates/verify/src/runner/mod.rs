@@ -27,7 +27,7 @@ const SHRINK_STEPS: u64 = 400;
 /// The settings of a run. A case depends only on the seed, the property's name and its index.
 #[derive(Clone, Copy, Debug)]
 pub struct Suite {
-    /// The cases for each property, before its [`cost`](Property::cost). Default: 200.
+    /// The cases for each property, before its [`cost`](Property::cost). Default: 1000.
     pub cases: u64,
     /// Default: 0.
     pub seed: u64,
@@ -39,7 +39,7 @@ pub struct Suite {
 
 impl Default for Suite {
     fn default() -> Self {
-        Self { cases: 200, seed: 0, shard: Shard::WHOLE, threads: Threads::all() }
+        Self { cases: 1000, seed: 0, shard: Shard::WHOLE, threads: Threads::all() }
     }
 }
 
