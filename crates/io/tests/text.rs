@@ -70,6 +70,8 @@ fn comments_titles_headers_and_indexes_are_not_entries() {
         "\t0\t1\t2\n7\t1.5\t-2.0\t0.25\n3\t4.0\t0.5\t-6.75\n",
         "0,1,2\n1.5,-2.0,0.25\n4.0,0.5,-6.75\n",
         "0,1.5,-2.0,0.25\n1,4.0,0.5,-6.75\n",
+        ",0.0,1.0,2.0\n0.0,1.5,-2.0,0.25\n1.0,4.0,0.5,-6.75\n",
+        ",0.1,0.2,0.3\n0,1.5,-2.0,0.25\n1,4.0,0.5,-6.75\n",
         "unit,0,1,2\n0,1.5,-2.0,0.25\n1,4.0,0.5,-6.75\n",
         "unit,0,1,2\nx,1.5,-2.0,0.25\ny,4.0,0.5,-6.75\n",
         ",Unnamed: 0,0,1,2\n0,0,1.5,-2.0,0.25\n1,1,4.0,0.5,-6.75\n",
@@ -83,6 +85,14 @@ fn comments_titles_headers_and_indexes_are_not_entries() {
     ] {
         assert_reads(text, &CLEAN);
     }
+}
+
+#[test]
+fn thousands_marks_are_read_where_a_decimal_mark_shows_what_they_are() {
+    for text in ["\"-1,234.5\",0.5", "-1.234,5;0,5", "-1\u{a0}234,5\t0,5", "-1'234.5;0.5"] {
+        assert_reads(text, &[[-1234.5, 0.5]]);
+    }
+    assert_reads("1,234.5\n", &[[1.0, 234.5]]);
 }
 
 #[test]
@@ -146,6 +156,9 @@ fn a_faulty_entry_is_never_dropped_as_a_label_or_a_comment() {
     assert_refused("1,2,3\n4,,6\n", "line 2: column 2 is empty");
     assert_refused(",2.5,3\n4,5,6\n", "line 1: column 1 is empty");
     assert_refused("a,b,c\n1.5,2,\n4,5,\n", "line 2: column 3 is empty");
+    assert_refused(",1,-4\n1,5,9\n2,6,5\n", "line 1: column 1 is empty");
+    assert_refused("about 3\t1\t4\n1\t5\t9\n", "line 1: column 1 is \"about 3\"");
+    assert_refused("about 3 1 4\n1 5 9\n", "line 1: column 1 is \"about\"");
     assert_refused("1,2,3\n4,NaN,6\n", "line 2: column 2 is \"NaN\"; every entry must be finite");
     assert_refused("1,2,3\n4,5,1e999\n", "line 2: column 3 is \"1e999\"");
     assert_refused("1.O,2,3\n4,5,6\n", "line 1: column 1 is \"1.O\"");

@@ -8,7 +8,7 @@ use crate::output::number;
 /// The most lines in one panel that have a colour each.
 pub const MOST_LINES: usize = PALETTE.len();
 
-/// A divergent run starts at 1 and is cut off here, so that the others stay visible.
+/// A divergent run starts at 1 and is drawn only until it passes this size, so that the others stay visible.
 const LARGEST_SHOWN: f64 = 5.0;
 
 /// One experiment shows each curvature. Several show each pair, on the two extreme curvatures.
@@ -25,8 +25,8 @@ pub fn figure(experiments: &[Experiment]) -> Figure {
 
     let (mut panels, losses): (Vec<_>, Vec<_>) = if let [only] = experiments {
         let lines = spread(MOST_LINES - 1).into_iter().enumerate().map(|(line, at)| {
-            let Motion { mode, trajectory } = &only.modes[at];
-            series(format!("λ = {}, {}", short(mode.curvature), mode.regime), line, trajectory.iter().copied())
+            let motion = &only.modes[at];
+            series(format!("λ = {}, {}", short(motion.mode.curvature), motion.mode.regime), line, shown(motion))
         });
         let title = format!("Trajectories at α = {}, β = {}", short(only.alpha), short(only.beta));
         let loss = Series { colour: BLACK, ..series("loss".to_owned(), 0, logarithms(only)) };
@@ -38,7 +38,7 @@ pub fn figure(experiments: &[Experiment]) -> Figure {
         };
         let panel = |at: usize| {
             let lines = experiments.iter().enumerate();
-            let lines = lines.map(|(line, each)| series(label(each), line, each.modes[at].trajectory.iter().copied()));
+            let lines = lines.map(|(line, each)| series(label(each), line, shown(&each.modes[at])));
             positions(format!("Trajectories for λ = {}", short(first.modes[at].mode.curvature)), lines.collect(), steps)
         };
         let losses = experiments.iter().enumerate().map(|(line, each)| series(label(each), line, logarithms(each)));
@@ -54,8 +54,7 @@ pub fn figure(experiments: &[Experiment]) -> Figure {
 }
 
 fn positions(title: String, series: Vec<Series>, steps: f64) -> Panel {
-    let shown = heights(&series).map(|height| height.clamp(-LARGEST_SHOWN, LARGEST_SHOWN)).chain([0.0]);
-    let y = Axis::linear("position w", padded(extent(shown)));
+    let y = Axis::linear("position w", padded(extent(heights(&series).chain([0.0]))));
     Panel { title, x: Axis::linear("step", 0.0..steps), y, series }
 }
 
@@ -63,6 +62,11 @@ fn positions(title: String, series: Vec<Series>, steps: f64) -> Panel {
 fn series(label: String, line: usize, values: impl Iterator<Item = f64>) -> Series {
     let mark = if line % 2 == 0 { Mark::Line } else { Mark::Dashes };
     Series::new(label, mark, PALETTE[line], (0..).map(f64::from).zip(values))
+}
+
+fn shown(Motion { mode, trajectory }: &Motion) -> impl Iterator<Item = f64> {
+    let last = trajectory.iter().position(|position| !mode.converges && position.abs() > LARGEST_SHOWN);
+    trajectory.iter().copied().take(last.map_or(usize::MAX, |last| last + 1))
 }
 
 fn logarithms(experiment: &Experiment) -> impl Iterator<Item = f64> {

@@ -34,7 +34,9 @@ pub fn figure(grid: &Grid, axes: Axes) -> Figure {
     let critical = (0..=100).map(|at| (f64::from(at) / 50.0).powi(2)).map(|s| (s, critical_beta(s)));
     let boundary = [(0.0, 0.0), (0.0, 1.0), (4.0, 1.0), (2.0, 0.0)];
     series.push(Series::new("β < 1, 0 < αλ < 2β + 2", Mark::Line, BLACK, boundary));
-    series.push(Series::new("critical, β = (1 − √(αλ))²", Mark::Line, VERMILION, critical));
+    // Black dashes on white show against every band.
+    series.push(Series::new("", Mark::Line, Colour(255, 255, 255), critical.clone()));
+    series.push(Series::new("critical, β = (1 − √(αλ))²", Mark::Dashes, BLACK, critical));
 
     let (x, y) = match axes {
         Axes::Parameters => {
@@ -44,7 +46,7 @@ pub fn figure(grid: &Grid, axes: Axes) -> Figure {
             series.push(Series::new(
                 "the same edges for β < 0",
                 Mark::Dashes,
-                BLACK,
+                VERMILION,
                 [(0.0, 0.0), (0.0, -1.0), (2.0, 0.0)],
             ));
             for point in series.iter_mut().flat_map(|series| &mut series.points) {

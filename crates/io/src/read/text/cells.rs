@@ -71,11 +71,13 @@ impl Separator {
     pub(super) const SEMICOLON: Self = Self::Byte(b';');
 
     /// The separator under which the most digits are part of a number; the earlier on a draw.
+    /// White space must win clearly, since it also splits a faulty cell such as `about 3`.
     pub(super) fn of(lines: &[Line<'_>]) -> Self {
         let digits = |separator: &Self| -> usize {
             let cells = lines.iter().rev().take(SAMPLE).flat_map(|line| separator.split(line.text));
             let numbers = cells.filter(|cell| matches!(Cell::parse(cell), Cell::Number(..)));
-            numbers.map(|cell| cell.bytes().filter(u8::is_ascii_digit).count()).sum()
+            let digits: usize = numbers.map(|cell| cell.bytes().filter(u8::is_ascii_digit).count()).sum();
+            digits * if *separator == Self::Spaces { 3 } else { 4 }
         };
         let candidates = [Self::Byte(b','), Self::Byte(b'\t'), Self::SEMICOLON, Self::Byte(b'|'), Self::Spaces];
         // Tabs that only line up columns are white space, and leave no empty cells.
@@ -125,10 +127,22 @@ pub(super) enum Cell {
     Text,
 }
 
+/// `1,234.5` or `1.234,5` without its thousands marks. Only a decimal mark after them shows what they are.
+fn ungrouped(text: &str) -> Option<String> {
+    let (whole, fraction) = text.split_at(text.rfind(['.', ','])?);
+    let is_mark = |c: char| ".,'\u{a0}\u{202f}".contains(c) && !fraction.starts_with(c);
+    let (first, groups) = whole.split_once(is_mark)?;
+    let is_grouped = (1..=4).contains(&first.len()) && groups.split(is_mark).all(|group| group.len() == 3);
+    is_grouped.then(|| whole.replace(is_mark, "") + fraction)
+}
+
 impl Cell {
     pub(super) fn parse(text: &str) -> Self {
         if text.is_empty() {
             return Self::Empty;
+        }
+        if let Some(plain) = ungrouped(text) {
+            return Self::parse(&plain);
         }
         // Otherwise a typographic minus, a decimal comma, or Fortran's exponent.
         let respelled = || text.replace(['−', '–'], "-").replace(',', ".").replace(['D', 'd'], "e").parse();

@@ -63,7 +63,9 @@ impl<'a> Row<'a> {
         if self.cells.len() == model.cells.len() {
             words > numbers + usize::from(model.has_label() && numbers > 0)
         } else {
-            numbers == 0 || words > numbers || (self.has_label() && !model.has_label())
+            numbers == 0
+                || words > numbers
+                || (self.has_label() && numbers < model.count(Cell::is_number) && !model.has_label())
         }
     }
 }
@@ -145,12 +147,18 @@ fn is_numbered_header(rows: &[Row<'_>], margin: usize) -> bool {
     let (counted, named) = (count_start(&index).is_some(), index.iter().all(|cell| *cell == Cell::Text));
     let labels = &header.cells[header.cells.iter().position(Cell::is_number).unwrap_or(0)..];
     let start = count_start(labels);
+    let from_zero = |cells: &[Cell]| {
+        (0..).zip(cells).all(|(at, cell)| matches!(cell, Cell::Number(value, _) if *value == f64::from(at)))
+    };
     match header.cells[margin] {
         Cell::Number(..) => {
             header.cells.len() + 1 == width && (named && start.is_some() || counted && start == Some(0))
         }
         _ if header.cells.len() != width => false,
-        Cell::Empty => start == Some(0) || (labels.iter().all(Cell::is_whole) && (counted || named)),
+        // Otherwise the corner is a missing entry.
+        Cell::Empty => {
+            from_zero(labels) || named || (counted && start.is_some()) || (index.len() > 1 && from_zero(&index))
+        }
         // Beside named rows, `a,0,1` is a row like the others, unless they all hold fractions.
         Cell::Text if named => start == Some(0) && body.iter().all(|row| row.count(Cell::is_whole) == 0),
         Cell::Text => start.is_some_and(|start| counted || (start == 0 && labels.len() > 1)),

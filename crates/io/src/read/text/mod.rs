@@ -78,7 +78,8 @@ fn numbers(grid: &Grid<'_>) -> Result<Matrix, Cause> {
                 Cell::Number(value, _) if value.is_finite() => return Ok(value),
                 Cell::Number(..) => format!("is {:?}; every entry must be finite", row.text(column)),
                 Cell::Empty => "is empty".to_owned(),
-                Cell::Text | Cell::Faulty => {
+                Cell::Faulty => format!("is {:?}, which is not a number", row.text(column)),
+                Cell::Text => {
                     format!("is {:?}, which is not a number; a note needs a # before it", row.text(column))
                 }
             };
