@@ -35,6 +35,12 @@ pub fn gap_floor(shape: Shape, gradient_norm: f64, condition: f64, multiplier_no
 /// The spacing of subnormal numbers, to which a reported multiplier or objective is rounded.
 pub const SUBNORMAL_SPACING: f64 = 5e-324;
 
+/// How many such spacings the gap gains: one for the reported figure, and those of the `k²` entries
+/// of Λ, or of one λ times `‖Θ‖_* ≤ √m`.
+pub fn subnormal_roundings(shape: Shape, multiplicity: usize) -> f64 {
+    1.0 + (multiplicity.pow(2) as f64).max((shorter(shape) as f64).sqrt())
+}
+
 /// The dual bound, over `‖G‖_F`, up to which the direction may be 0: the promised size of the
 /// tangent part, times `√m` to turn its Frobenius norm into a nuclear one.
 pub fn stationary(shape: Shape, condition: f64) -> f64 {

@@ -149,7 +149,7 @@ pub(crate) fn against(
     let allowed = tolerance::residuals(options.accuracy, shape, count, condition);
     let dual = dual::dual(algebra, &gradient, normals, rule, &solution.multiplier, convert)?;
     let floor = tolerance::gap_floor(shape, algebra.norm(&gradient)?, condition, dual.multiplier_norm)
-        + convert(tolerance::SUBNORMAL_SPACING) * (count * count) as f64;
+        + convert(tolerance::SUBNORMAL_SPACING) * tolerance::subnormal_roundings(shape, count);
     let (objective, norm) = (dot(&gradient, direction), algebra.norm(direction)?);
 
     let measure = |quantity, value, allowance| Measure { quantity, value, allowance };

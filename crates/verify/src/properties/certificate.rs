@@ -97,6 +97,7 @@ fn given_normal(trial: &mut Trial<'_>, problem: &Problem) -> Checked {
 fn stationary(trial: &mut Trial<'_>, problem: &Problem) -> Checked {
     let (algebra, pairs, gradient) = (trial.algebra, trial.pairs(problem)?, normalised(&problem.gradient)?);
     let status = trial.solve(problem)?.solution.status;
+    judge_if(pairs.condition <= 1.0 / promised::TIE, "the tie tolerance cuts through a cluster")?;
     let block = normal_part(&algebra.compress(&pairs.left, &gradient, &pairs.right), TieRule::Symmetric);
     let tangent_part = distance(&gradient, &algebra.expand(&pairs.left, &block, &pairs.right));
     let threshold = tolerance::CLEARLY_ZERO * promised::stationary(problem.shape(), pairs.condition);

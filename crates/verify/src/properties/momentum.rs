@@ -38,12 +38,7 @@ pub(super) const PROPERTIES: &[Property] = &[
         recurrence,
     ),
     Property::dynamics("momentum-descent", "β = 0 is gradient descent", Place::ALL, descent),
-    Property::dynamics(
-        "momentum-decoupled",
-        "the dense run equals the run in eigen-coordinates",
-        POSITIVE,
-        decoupled,
-    ),
+    Property::dynamics("momentum-decoupled", "the dense run equals the run in eigen-coordinates", POSITIVE, decoupled),
     Property::dynamics("momentum-optimal", "no neighbouring pair beats the optimal one", POSITIVE, optimal),
     Property::dynamics("momentum-agreement", "the backends give the same run", Place::ALL, agree),
 ];

@@ -3,7 +3,7 @@
 use spectral_sphere::{Matrix, Options, Ties};
 
 use super::Property;
-use super::trial::{Checked, Trial, judge_if};
+use super::trial::{Checked, Trial};
 use crate::algebra::{add, length, normalised, times, transposed};
 use crate::inputs::{Family, Problem};
 
@@ -58,8 +58,9 @@ fn negation(trial: &mut Trial<'_>, problem: &Problem) -> Checked {
 }
 
 fn normal_shift(trial: &mut Trial<'_>, problem: &Problem) -> Checked {
+    // A gradient of 0 has no scale of its own, and is shifted as if its length were 1.
     let (pairs, size) = (trial.pairs(problem)?, length(&problem.gradient));
-    judge_if(size > 0.0, "the gradient is 0")?;
+    let size = if size == 0.0 { 1.0 } else { size };
     let normal = normalised(&trial.algebra.outer(&pairs.left, &pairs.right))?;
     let shift = problem.pick(1, &[1.0, -1.0]) * problem.magnitude(0, -2.0, 6.0) * size;
     let shifted = problem.with(problem.weights.clone(), add(&problem.gradient, shift, &normal));
