@@ -13,6 +13,10 @@ use clap::Parser;
 
 use crate::commands::{Command, Outcome};
 
+/// It keeps freed matrices mapped, which spares the next solve their page faults.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Solve, check and verify Muon on the spectral sphere.
 #[derive(Parser)]
 #[command(name = "sphere", version, after_help = "Exit codes: 0 good, 1 a check failed, 2 bad input or usage.")]

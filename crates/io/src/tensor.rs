@@ -72,10 +72,7 @@ impl Tensor {
         stored.copied().unwrap_or(Float::F64)
     }
 
-    /// The matrices in this tensor. From four dimensions on it is a convolution, `out × rest`.
-    ///
-    /// Fails for a vector, an empty tensor, entries that are not real numbers, a matrix past the
-    /// limits, and a 3-D tensor without `three_d`.
+    /// See [`TensorFile::unfold`](crate::TensorFile::unfold).
     pub(crate) fn unfold(&self, three_d: Option<ThreeD>) -> Result<Unfolding, Cause> {
         self.element.decoder()?;
         let product = |sides: &[usize]| sides.iter().fold(1, |product: usize, &side| product.saturating_mul(side));

@@ -39,7 +39,7 @@ pub(super) fn pair(
         .iter()
         .map(|file| match (&file.tensors()[..], file.has_names() && weights.has_names()) {
             (&[tensor], true) => Some(tensor).filter(|_| weights.tensors().len() == 1),
-            (&[tensor], false) => Some(tensor).filter(|_| candidates == 1),
+            (&[tensor], false) => Some(tensor).filter(|_| candidates == 1 || !weights.has_names()),
             (tensors, false) => only_one(tensors.iter().copied().filter(is_candidate)),
             _ => None,
         })
@@ -74,7 +74,7 @@ pub(super) fn pair(
     if groups.is_empty() {
         let contents: Vec<_> = files.iter().map(contents).collect();
         let advice = if only.is_empty() { "" } else { " and matches --only" };
-        bail!("no matrix has the same name in every file{advice}: {}", contents.join("; "));
+        bail!("found no matrix that is in every file under one name{advice}: {}", contents.join("; "));
     }
     Ok((groups, skipped))
 }
@@ -103,9 +103,7 @@ fn group(files: &[TensorFile], roles: &[Input], tensors: &[&Tensor], three_d: Op
     };
     let unfolding = unfold(0)?;
     for (file, tensor) in tensors.iter().enumerate().skip(1) {
-        if tensor.shape().len() == 2 || tensor.shape() == tensors[0].shape() {
-            unfold(file)?;
-        }
+        unfold(file)?;
         if tensor.shape() != tensors[0].shape() {
             let transposed = tensor.shape().iter().eq(tensors[0].shape().iter().rev());
             bail!(

@@ -11,6 +11,14 @@ use spectral_sphere_io::{Tensor, ThreeD, Unfolding};
 use super::{Group, Inputs};
 use crate::output::{plain, progress};
 
+/// What a solve holds beyond its inputs, in copies of the matrix and of its Gram matrix.
+const MATRIX_COPIES: usize = 4;
+const GRAM_COPIES: usize = 6;
+/// The bytes that faer's products reserve in each thread, as seen with a 32 MiB last-level cache.
+const PACKING_BUFFER: usize = 64 << 20;
+/// Up to this many entries, a matrix is not refused for want of those buffers.
+const SMALL: usize = 64 * 64;
+
 /// One matrix from each file.
 pub struct Problem<'a> {
     /// The tensor's name, with `[index]` after it in a stack.
@@ -41,6 +49,8 @@ impl Inputs {
         let waiting: Vec<Waiting> = self.groups.iter().map(|_| Mutex::default()).collect();
         let each = if queue.len() < threads.count() { threads } else { Threads::ONE };
 
+        self.check_memory(&queue[..queue.len().min(threads.count())], threads)?;
+
         let bar = progress(queue.len());
         let next = AtomicUsize::new(0);
         let workers = threads.map(queue.len().min(threads.count()), |_| {
@@ -48,7 +58,7 @@ impl Inputs {
             while let Some(&at) = queue.get(next.fetch_add(1, Ordering::Relaxed)) {
                 let result = self.take(&self.groups[at], &waiting[at], each).and_then(|problem| {
                     let (index, place) = (problem.index, self.place(&problem.name));
-                    let result = check_memory(self.groups[at].unfolding).and_then(|()| job(problem));
+                    let result = job(problem);
                     // An error from a file already says where it is.
                     let placed = result.as_ref().is_err_and(|error| error.is::<spectral_sphere_io::Error>());
                     Ok((at, index, if placed { result? } else { result.context(place)? }))
@@ -79,6 +89,30 @@ impl Inputs {
         Ok(Problem { name, tensor, index, matrices, threads })
     }
 
+    /// A failed allocation within a solver aborts the process, so the room that the `first` and
+    /// largest jobs will need together is asked for, untouched, before they start.
+    fn check_memory(&self, first: &[usize], threads: Threads) -> Result<()> {
+        let entries = |&at: &usize| {
+            let Unfolding { rows, columns, .. } = self.groups[at].unfolding;
+            (self.files.len() + MATRIX_COPIES) as f64 * (rows * columns) as f64
+                + (GRAM_COPIES * rows.min(columns).pow(2)) as f64
+        };
+        let largest = &self.groups[first[0]];
+        let Unfolding { rows, columns, .. } = largest.unfolding;
+        let buffers = if rows * columns > SMALL { PACKING_BUFFER * threads.count() } else { 0 };
+        let bytes = (8.0 * first.iter().map(entries).sum::<f64>() + buffers as f64) as usize;
+        let mut room = Vec::<u8>::new();
+        let granted = room.try_reserve_exact(bytes).is_ok();
+        std::hint::black_box(&room);
+        let (place, mebibytes) = (self.place(largest.tensors[0].name()), bytes.div_ceil(1 << 20));
+        let advice = if first.len() > 1 { "; fewer --threads would need less" } else { "" };
+        ensure!(
+            granted,
+            "{place}: not enough memory: at {rows}×{columns} this run needs about {mebibytes} MiB{advice}"
+        );
+        Ok(())
+    }
+
     fn place(&self, name: &str) -> String {
         format!("{}: tensor `{}`", self.weights().path().display(), plain(name))
     }
@@ -87,15 +121,4 @@ impl Inputs {
 /// In proportion to the time that a solve takes.
 fn work(Unfolding { rows, columns, .. }: Unfolding) -> usize {
     (rows * columns).saturating_mul(rows.min(columns))
-}
-
-/// A failed allocation within a solver aborts the process, so the room for one solve is asked for
-/// first: four copies of the matrix and six of its Gram matrix, beyond the inputs.
-fn check_memory(Unfolding { rows, columns, .. }: Unfolding) -> Result<()> {
-    let entries = (rows * columns).saturating_mul(4).saturating_add(rows.min(columns).pow(2).saturating_mul(6));
-    let mut room = Vec::<f64>::new();
-    let granted = room.try_reserve_exact(entries).is_ok();
-    std::hint::black_box(&room);
-    ensure!(granted, "not enough memory: a {rows}×{columns} matrix needs about {} MiB more", (entries >> 17) + 1);
-    Ok(())
 }

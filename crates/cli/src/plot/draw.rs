@@ -25,7 +25,9 @@ type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 pub(super) fn svg(figure: &Figure) -> Result<String> {
     let mut legend: Vec<&Series> = Vec::new();
     for series in figure.rows.iter().flatten().flat_map(|panel| &panel.series) {
-        if !series.label.is_empty() && legend.iter().all(|listed| listed.label != series.label) {
+        if !series.label.is_empty()
+            && legend.iter().all(|listed| (&listed.label, listed.colour) != (&series.label, series.colour))
+        {
             legend.push(series);
         }
     }

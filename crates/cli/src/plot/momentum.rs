@@ -60,7 +60,7 @@ fn positions(title: String, series: Vec<Series>, steps: f64) -> Panel {
 
 /// Neighbouring lines differ in their dashes as well as their colours.
 fn series(label: String, line: usize, values: impl Iterator<Item = f64>) -> Series {
-    let mark = if line % 2 == 0 { Mark::Line } else { Mark::Dashes };
+    let mark = if line.is_multiple_of(2) { Mark::Line } else { Mark::Dashes };
     Series::new(label, mark, PALETTE[line], (0..).map(f64::from).zip(values))
 }
 

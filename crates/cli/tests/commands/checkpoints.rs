@@ -50,7 +50,7 @@ fn a_lone_tensor_needs_no_name_but_is_never_matched_by_a_guess() {
 
     folder.save("w.safetensors", Float::F32, &[("a", &[2, 2], WEIGHTS), ("b", &[2, 2], WEIGHTS)]);
     folder.refuses(SOLVE, "w.safetensors has `a` (2×2), `b` (2×2); g.safetensors has `grad` (2×2)");
-    folder.refuses("solve --weights w.safetensors --gradient g.csv", "no matrix has the same name");
+    folder.refuses("solve --weights w.safetensors --gradient g.csv", "found no matrix that is in every file");
     assert_eq!(names("solve --weights w.safetensors --gradient g.csv --only b"), json!(["b"]));
     assert_eq!(names("solve --weights w.csv --gradient w.safetensors --only b"), json!(["w"]));
 }

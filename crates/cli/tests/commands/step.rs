@@ -97,6 +97,23 @@ fn skipped_tensors_and_metadata_pass_through_unchanged() {
     assert_ne!(after, before);
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_matrix_that_does_not_fit_in_memory_is_refused_before_it_is_read() {
+    let folder = Folder::new();
+    let header = "{'descr': '|u1', 'fortran_order': False, 'shape': (16384, 16384)}";
+    let start = [b"\x93NUMPY\x01\x00", &[header.len() as u8, 0][..], header.as_bytes()].concat();
+    fs::write(folder.path("w.npy"), &start).unwrap();
+    let sparse = fs::File::options().write(true).open(folder.path("w.npy")).unwrap();
+    sparse.set_len(start.len() as u64 + (1 << 28)).unwrap();
+    let script = "ulimit -v 2000000; exec \"$0\" step --weights w.npy --gradient w.npy --lr 0.1 --out w.npy";
+    let mut shell = std::process::Command::new("sh");
+    let output =
+        shell.current_dir(folder.path("")).args(["-c", script, env!("CARGO_BIN_EXE_sphere")]).output().unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("not enough memory: at 16384×16384"));
+}
+
 /// A file-size limit fails a write just as a full disk does, or kills the process in the middle of one.
 #[cfg(target_os = "linux")]
 #[test]

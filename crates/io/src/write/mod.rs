@@ -60,14 +60,14 @@ impl TensorWriter {
     /// Rounds `matrix` to the type of the tensor `name` and stores it. `index` is its position in
     /// a stack, and 0 otherwise. Values that do not fit the type are an error.
     pub fn write(&self, name: &str, index: usize, matrix: View<'_>) -> Result<()> {
-        let float = self.slots.get(name).map(|slot| slot.tensor.float());
-        let size = float.map_or(0, |float| float.dtype().bitsize() / 8);
-        let length = matrix.data().len() * size;
-        let slot = self.slot(name, |slot| {
-            slot.tensor.dtype().ok() == float.map(|float| float.dtype())
-                && slot.length.checked_div(length).is_some_and(|count| index < count && count * length == slot.length)
-        })?;
+        let slot = self.slot(name)?;
         let float = slot.tensor.float();
+        let size = float.dtype().bitsize() / 8;
+        let length = matrix.data().len() * size;
+        let has_room = slot.length.is_multiple_of(length) && slot.length.checked_div(length) > Some(index);
+        if !has_room || slot.tensor.dtype().ok() != Some(float.dtype()) {
+            return Err(self.misfit(name));
+        }
         matrix.check_finite(Input::Matrix).map_err(|error| self.error(name, error.into()))?;
         float.check_fit(matrix).map_err(|cause| self.error(name, cause))?;
 
@@ -81,7 +81,10 @@ impl TensorWriter {
 
     /// Copies `tensor` from `source`, bit for bit, whatever its type and shape.
     pub fn copy(&self, source: &TensorFile, tensor: &Tensor) -> Result<()> {
-        let slot = self.slot(&tensor.name, |slot| slot.tensor == *tensor)?;
+        let slot = self.slot(&tensor.name)?;
+        if slot.tensor != *tensor {
+            return Err(self.misfit(&tensor.name));
+        }
         // The outer error is the source's, the inner one this file's.
         source.with_bytes(tensor, |stream| {
             let mut chunk = vec![0; slot.length.min(8 * CHUNK)];
@@ -105,9 +108,12 @@ impl TensorWriter {
         self.file.into_inner().unwrap_or_else(PoisonError::into_inner).commit()
     }
 
-    fn slot(&self, name: &str, fits: impl FnOnce(&&Slot) -> bool) -> Result<&Slot> {
-        let misfit = || Cause::Unsupported("the file was not created with room for it".into());
-        self.slots.get(name).filter(fits).ok_or_else(|| self.error(name, misfit()))
+    fn slot(&self, name: &str) -> Result<&Slot> {
+        self.slots.get(name).ok_or_else(|| self.misfit(name))
+    }
+
+    fn misfit(&self, name: &str) -> Error {
+        self.error(name, Cause::Unsupported("the file was not created with room for it".into()))
     }
 
     fn fill(&self, slot: &Slot, start: usize, bytes: &[u8]) -> Result<()> {

@@ -22,8 +22,10 @@ pub(super) struct Line<'a> {
 /// The lines that hold anything. Nested lists, as Python prints them, give one for each row.
 pub(super) fn lines(text: &str) -> Vec<Line<'_>> {
     let mut lines = Vec::new();
-    let body = text.trim();
-    if body.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with('[')) && body.ends_with(']') {
+    let body = ["array(", "tensor("].iter().fold(text.trim(), |body, call| body.strip_prefix(call).unwrap_or(body));
+    if body.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with('[')) && body.ends_with([']', ')']) {
+        // After the last bracket there is at most a type, as in `, dtype=float32)`.
+        let text = text.rsplit_once(']').map_or(text, |(lists, _)| lists);
         let mut number = 1;
         for (index, piece) in text.split(']').enumerate() {
             let row = piece.splitn(if index == 0 { 3 } else { 2 }, '[').last().unwrap_or(piece);
