@@ -106,7 +106,6 @@ fn utf16_with_a_byte_order_mark_is_text() {
 #[test]
 fn small_whole_numbers_are_entries_and_not_labels() {
     assert_reads("0,1\n1,2\n", &[[0.0, 1.0], [1.0, 2.0]]);
-    assert_reads("0,1\n0.5,0.25\n", &[[0.0, 1.0], [0.5, 0.25]]);
     assert_reads("1,2,3\n2,3,4\n3,4,5\n", &[[1.0, 2.0, 3.0], [2.0, 3.0, 4.0], [3.0, 4.0, 5.0]]);
     assert_reads("0.0,1,2\n3,4,5\n", &[[0.0, 1.0, 2.0], [3.0, 4.0, 5.0]]);
     assert_reads("a,1,2\nb,3,4\n", &[[1.0, 2.0], [3.0, 4.0]]);
@@ -124,6 +123,7 @@ fn one_row_one_column_and_one_entry_are_matrices() {
 #[test]
 fn an_ambiguous_file_is_refused_with_its_line() {
     assert_refused("# note\n0,1,2\n3,4,5\n", "line 2: the first row counts up from 0");
+    assert_refused("0,1\n0.5,0.25\n", "line 1: the first row counts up from 0");
     assert_refused("0,5,7\n1,3,2\n2,8,8\n", "line 1: the first column counts up from 0");
     assert_refused("1,500\t2\n3\t4\n", "line 1: the comma in \"1,500\" could mark decimals or thousands");
     assert_refused("1,5;2\n3;1.234\n", "line 1: \"1,5\" has a comma but \"1.234\" on line 2 has a point");

@@ -175,8 +175,9 @@ impl Experiment {
 
     fn describe(&self) -> String {
         let verdict = if self.converges { "converges" } else { "does not converge" };
-        // Six digits can round a convergent rate up to 1.
-        let rate = Some(number(self.rate)).filter(|rate| rate != "1").unwrap_or_else(|| self.rate.to_string());
+        // Six digits can round to 1, which would contradict the verdict.
+        let [beta, rate] = [self.beta, self.rate]
+            .map(|value| Some(number(value)).filter(|text| text != "1").unwrap_or_else(|| value.to_string()));
         let mut table = Table::new(&["curvature", "regime"], &["αλ", "discriminant", "roots", "rate", "critical β"]);
         for Motion { mode, .. } in &self.modes {
             let roots = match mode.roots {
@@ -195,9 +196,8 @@ impl Experiment {
         }
         let taken = self.losses.len() - 1;
         format!(
-            "α = {}, β = {}: {verdict}, rate {rate}\n{table}\nloss: {} at the start, {} after {taken} steps{}",
+            "α = {}, β = {beta}: {verdict}, rate {rate}\n{table}\nloss: {} at the start, {} after {taken} steps{}",
             number(self.alpha),
-            number(self.beta),
             number(self.losses[0]),
             number(self.losses[taken]),
             if self.status == RunStatus::Diverged { ", where the run left the range of floats" } else { "" },

@@ -14,7 +14,8 @@ use crate::output::{plain, progress};
 /// What a solve holds beyond its inputs, in copies of the matrix and of its Gram matrix.
 const MATRIX_COPIES: usize = 4;
 const GRAM_COPIES: usize = 6;
-/// The bytes that faer's products reserve in each thread, as seen with a 32 MiB last-level cache.
+/// The bytes that faer's products reserve in each thread, as seen on an AMD EPYC. One more is
+/// allowed for the threads' stacks and the allocator's rounding.
 const PACKING_BUFFER: usize = 64 << 20;
 /// Up to this many entries, a matrix is not refused for want of those buffers.
 const SMALL: usize = 64 * 64;
@@ -99,7 +100,7 @@ impl Inputs {
         };
         let largest = &self.groups[first[0]];
         let Unfolding { rows, columns, .. } = largest.unfolding;
-        let buffers = if rows * columns > SMALL { PACKING_BUFFER * threads.count() } else { 0 };
+        let buffers = if rows * columns > SMALL { PACKING_BUFFER * (threads.count() + 1) } else { 0 };
         let bytes = (8.0 * first.iter().map(entries).sum::<f64>() + buffers as f64) as usize;
         let mut room = Vec::<u8>::new();
         let granted = room.try_reserve_exact(bytes).is_ok();

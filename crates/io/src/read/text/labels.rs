@@ -31,10 +31,12 @@ impl Labels {
         let Some(start) = count_start(edge).filter(|_| !others.is_empty()) else { return Self::No };
         let fractions = others.iter().filter(|cell| !cell.is_whole()).count();
         let all_fractions = fractions == others.len();
+        // At most 2×2, as in most examples that are typed by hand.
+        let is_tiny = edge.len() <= 2 && others.len() <= 2;
         match (start, edge.len()) {
             (_, LONG_COUNT..) if fractions > 0 => Self::Likely,
-            // At most 2×2, as in most examples that are typed by hand.
-            (_, length) if length <= 2 && others.len() <= 2 => Self::No,
+            (0, _) if is_tiny && all_fractions => Self::Open,
+            _ if is_tiny => Self::No,
             (0, 2..) if all_fractions => Self::Likely,
             (0, 2..) => Self::Open,
             (0, 1) if all_fractions => Self::Open,
