@@ -77,7 +77,7 @@ pub(crate) fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
 }
 
-/// Whether no entry is NaN or infinite.
+/// Whether the matrix holds no NaN, and is small enough to compute with: its square is finite.
 pub(crate) fn is_finite(matrix: View<'_>) -> bool {
-    matrix.data().iter().all(|entry| entry.is_finite())
+    matrix.dot(matrix).is_finite()
 }

@@ -133,6 +133,13 @@ fn a_large_tangent_error_fails_although_the_gradient_is_ill_conditioned() {
 }
 
 #[test]
+fn a_zero_gradient_allows_only_a_zero_direction() {
+    let (weights, zero) = (Matrix::diagonal(&[1.0, 0.5]), Matrix::zeros(2, 2));
+    assert_eq!(verdicts(&check(&weights, &zero, &zero)), [Verdict::Pass; 5]);
+    assert_eq!(verdicts(&check(&weights, &zero, &Matrix::diagonal(&[0.0, 1.0]))), [Verdict::Fail; 5]);
+}
+
+#[test]
 fn values_too_weak_for_a_polynomial_leave_the_shortfall_undecided() {
     let weights = Matrix::diagonal(&[[1.0].as_slice(), &[0.5; 20]].concat());
     let gradient = Matrix::diagonal(&[[0.0, 1.0].as_slice(), &[2e-3; 19]].concat());

@@ -55,6 +55,10 @@ pub fn audit_optimizer(py: Python<'_>, runner: Py<PyAny>, profile: &str, seed: u
     })
 }
 
+/// A [`Trace`] as Python returns it.
+#[derive(FromPyObject)]
+struct Observed<'py>(Vec<Vec<Borrowed<'py>>>, Option<(Borrowed<'py>, Borrowed<'py>)>, Option<f64>, Vec<Borrowed<'py>>);
+
 fn run(runner: &Bound<'_, PyAny>, experiment: &Experiment) -> PyResult<Trace> {
     let arrays = |tensors: &Vec<Tensor>| -> PyResult<Vec<_>> {
         tensors.iter().map(|tensor| to_array(runner.py(), &tensor.matrix).reshape(tensor.shape.as_slice())).collect()
@@ -66,19 +70,19 @@ fn run(runner: &Bound<'_, PyAny>, experiment: &Experiment) -> PyResult<Trace> {
         experiment.learning_rate,
         experiment.storage.name(),
     );
-    let (weights, changed, claims_momentum): (Vec<Vec<Borrowed<'_>>>, Option<(Borrowed<'_>, Borrowed<'_>)>, bool) =
-        runner.call1(arguments)?.extract()?;
+    let Observed(weights, changed, declared_momentum, buffers) = runner.call1(arguments)?.extract()?;
     let pair = |(before, after)| -> PyResult<(Matrix, Matrix)> { Ok((to_matrix(&before)?, to_matrix(&after)?)) };
     Ok(Trace {
         weights: weights.iter().map(|step| step.iter().map(to_matrix).collect()).collect::<PyResult<_>>()?,
         changed_gradient: changed.map(pair).transpose()?,
-        claims_momentum,
+        declared_momentum,
+        buffers: buffers.iter().map(to_matrix).collect::<PyResult<_>>()?,
     })
 }
 
 /// Checks the type again, since Python code can change an array's shape and type in place.
 fn reread<'py>(array: &Array<'py>) -> PyResult<Borrowed<'py>> {
-    Ok(array.as_any().extract()?)
+    array.as_any().extract()
 }
 
 /// Calls into Python. An ordinary exception is a finding; any other, such as `KeyboardInterrupt`,

@@ -35,6 +35,18 @@ def test_a_planted_fault_is_named_alone(choices, kind, cause):
     assert [(fault.kind, fault.cause) for fault in report.faults] == [(kind, cause)], str(report)
 
 
+def test_unused_momentum_shows_in_the_buffer_when_no_setting_declares_it():
+    class Undeclared(Configurable):
+        def step(self):
+            self.param_groups[0]["momentum"] = 0.9
+            super().step()
+            del self.param_groups[0]["momentum"]
+
+    assert causes(audit_optimizer(lambda params: Undeclared(params, fault="momentum unused"))) == [
+        "gradient_orthogonalised"
+    ]
+
+
 # Two concern only a function's interface, and cycled coefficients shrink every singular value alike.
 @pytest.mark.parametrize(
     "planted", sorted(PLANTED.keys() - {"argument_overwritten", "wrong_shape", "singular_values: cycled"})

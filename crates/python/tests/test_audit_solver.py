@@ -34,6 +34,8 @@ def projected(weights, matrix):
     return matrix - np.vdot(theta, matrix) * theta
 
 
+plain_bf16 = bisection(msign=polynomial(POLAR_EXPRESS), steps=24, mix=False)
+
 PLANTED = {
     "zero_division": bisection(guard=False),
     "arbitrary_update": lambda w, g: reference(w, g if g.any() else np.ones_like(g)),
@@ -101,13 +103,15 @@ def test_one_mistake_is_one_fault(cause):
     ("solver", "profile"),
     [
         (careful_bf16, "bf16"),
+        (lambda w, g: projected(w, plain_bf16(w, g)), "bf16"),
+        (lambda w, g: plain_bf16(spectral_sphere.as_matrix(torch.tensor(w).bfloat16()), g), "bf16"),
         (bisection(msign=polynomial(POLAR_EXPRESS, torch.float32), steps=24), "f32"),
         (bisection(msign=polynomial(POLAR_EXPRESS[:5]), steps=16, mix=False), "coarse"),
         (bisection(msign=polynomial(MUON), steps=16), "coarse"),
         (reference, "exact"),
         (lambda w, g: spectral_sphere.solve(w, g, accuracy="fast").direction, "fast"),
     ],
-    ids=["careful-bf16", "f32", "five-steps", "muon-coefficients", "exact", "fast"],
+    ids=["careful-bf16", "projected-bf16", "bf16-weights", "f32", "five-steps", "muon-coefficients", "exact", "fast"],
 )
 def test_a_correct_solver_passes_on_twenty_seeds(solver, profile):
     for seed in range(20):

@@ -1,7 +1,7 @@
 //! How much of an error the input itself can explain, for an implementation that is built on
 //! polynomials and power iteration. Whatever exceeds that is a failure on any input.
 
-use spectral_sphere::{Matrix, Options, Result, Ties, View};
+use spectral_sphere::{Matrix, Options, Result, Ties, TopSpace, View};
 
 use super::measure::Measured;
 use super::problem::Problem;
@@ -34,6 +34,8 @@ pub(super) struct Leeway {
     weak_share: f64,
     /// The tangent error that rounding noise in their directions can cause.
     noise: f64,
+    /// The tangent error that comes from finding the top vectors in `bf16`, if their gap is narrow.
+    turn: f64,
     /// The top singular values of the weights, if there are several near the largest.
     crowd: Option<Crowd>,
 }
@@ -51,8 +53,12 @@ impl Leeway {
         let tightest = problem.limits(Profile::F32);
         let mut leeway = Self::default();
         let off_tangent = measured.figures.tangent_error > tightest.tangent_error;
-        if off_tangent {
-            leeway.crowd = Crowd::find(problem, direction)?;
+        // The estimate of the gap comes with the solve, and the crowd's vectors cost another one.
+        let narrow = |top: &&TopSpace| off_tangent && (top.multiplicity() > 1 || top.condition * CROWDED >= 0.5);
+        if let Some(top) = problem.solution.top.as_ref().filter(narrow) {
+            leeway.crowd = Crowd::find(problem, top, direction)?;
+            // Rounding turns the vectors by itself over the gap; a narrower gap is the crowd's to explain.
+            leeway.turn = ROUNDING * top.condition.min(1.0 / CROWDED) / (direction.rows() as f64).sqrt();
         }
         if (off_tangent || measured.figures.shortfall > tightest.shortfall) && problem.solution.objective > 0.0 {
             let shifted = problem.shifted_gradient()?;
@@ -73,32 +79,37 @@ impl Leeway {
     }
 
     /// Why a figure that is over its limit may not be the implementation's fault.
-    pub fn excuse(&self, part: Part, measured: &Measured, limits: &Figures) -> Option<String> {
+    pub fn excuse(&self, part: Part, measured: &Measured, profile: Profile, limits: &Figures) -> Option<String> {
         let Figures { tangent_error, shortfall, .. } = measured.figures;
+        let tangent_excuse = || self.excuse_tangent(tangent_error, profile, limits.tangent_error);
         match part {
+            _ if !profile.is_polynomial() => None,
             // No input makes a sound polynomial overshoot.
             Part::NormExcess => None,
-            Part::TangentError => self.excuse_tangent(tangent_error, limits.tangent_error),
+            Part::TangentError => tangent_excuse(),
             Part::Shortfall => {
                 let allowed = 1.0 - (1.0 - limits.shortfall) * (1.0 - self.weak_share);
                 if shortfall <= allowed && shortfall < 1.0 {
                     return Some(format!("{}, and they hold {:.1e} of the optimum", self.weakness(), self.weak_share));
                 }
-                let excused = self.excuse_tangent(tangent_error, limits.tangent_error).is_some();
-                (excused && tangent_error > limits.tangent_error && measured.unprojected_shortfall <= allowed)
-                    .then(|| "it comes from removing that tangent error".to_owned())
+                let follows = tangent_error > limits.tangent_error && measured.unprojected_shortfall <= allowed;
+                tangent_excuse().filter(|_| follows).map(|_| "it comes from removing that tangent error".to_owned())
             }
         }
     }
 
-    fn excuse_tangent(&self, error: f64, limit: f64) -> Option<String> {
-        let allowed = limit + self.noise;
+    fn excuse_tangent(&self, error: f64, profile: Profile, limit: f64) -> Option<String> {
+        let noisy = limit + self.noise;
+        let allowed = noisy + if profile == Profile::F32 { 0.0 } else { self.turn };
         match self.crowd {
             Some(Crowd::Tied { multiplicity, nearest }) if nearest <= allowed => Some(format!(
                 "the top {multiplicity} singular values of the weights are tied, and the direction is tangent to one \
                  pair among them"
             )),
-            _ if error <= allowed => Some(format!("{}, and rounding decides their directions", self.weakness())),
+            _ if error <= noisy => Some(format!("{}, and rounding decides their directions", self.weakness())),
+            _ if error <= allowed => {
+                Some("rounding the weights to bf16 can turn their top vectors that far".to_owned())
+            }
             Some(Crowd::Close { gap, error: explained }) if error <= allowed + explained => Some(format!(
                 "the top two singular values of the weights are only {gap:.1e} apart, too close for power iteration"
             )),
@@ -112,18 +123,15 @@ impl Leeway {
 }
 
 impl Crowd {
-    fn find(problem: &Problem<'_>, direction: View<'_>) -> Result<Option<Self>> {
-        let (judge, Some(top)) = (&problem.judge, &problem.solution.top) else { return Ok(None) };
+    fn find(problem: &Problem<'_>, top: &TopSpace, direction: View<'_>) -> Result<Option<Self>> {
+        let judge = &problem.judge;
         if top.multiplicity() > 1 {
             let values = judge.oracle.eigenvalues(problem.normal_part(direction)?.block.view())?;
             // `xᵀBx` takes every value between the extreme eigenvalues.
             let nearest = 0f64.clamp(values[0], values[values.len() - 1]).abs();
             return Ok(Some(Self::Tied { multiplicity: top.multiplicity(), nearest }));
         }
-        // The estimate of the gap comes with the solve, and the vectors cost another one.
-        if top.condition * CROWDED < 0.5 {
-            return Ok(None);
-        }
+
         let ties = Ties { tolerance: CROWDED, ..judge.options.ties };
         let crowd = judge.solver.top_vectors(problem.weights, &Options { ties, ..judge.options })?;
         let (left, right, others) = (crowd.left.view(), crowd.right.view(), crowd.multiplicity() - 1);

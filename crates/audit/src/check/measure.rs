@@ -16,6 +16,7 @@ const GRAM_RESOLUTION: f64 = 1e-8;
 
 pub(super) struct Measured {
     pub figures: Figures,
+    pub norm: f64,
     /// The shortfall after clipping, with the normal part left in and never counted as a loss.
     pub unprojected_shortfall: f64,
 }
@@ -61,6 +62,7 @@ impl Problem<'_> {
         let price = self.solution.multiplier.scalar().map_or(0.0, |multiplier| multiplier * normal.block[(0, 0)]);
         Ok(Measured {
             figures: Figures { tangent_error, norm_excess: (norm - 1.0).max(0.0), shortfall },
+            norm,
             unprojected_shortfall: self.shortfall(self.gradient.dot(clipped.view()) + price.max(0.0)),
         })
     }

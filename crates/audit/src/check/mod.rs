@@ -77,7 +77,7 @@ pub struct Ruling {
     pub verdict: Verdict,
     /// Its limits, with the floors that rounding sets on this problem.
     pub limits: Figures,
-    /// The figures that fail.
+    /// The figures that fail. Any update from a zero gradient counts as a norm excess.
     pub failed: Vec<Part>,
     /// Why it is not a pass: one sentence for each figure over its limit.
     pub reasons: Vec<String>,
@@ -163,12 +163,18 @@ fn rule(problem: &Problem<'_>, profile: Profile, measured: &Measured, leeway: &L
             continue;
         }
         let miss = format!("{} {value:.1e} is over {limit:.1e}", part.label());
-        match leeway.excuse(part, measured, &limits).filter(|_| profile.is_polynomial()) {
+        match leeway.excuse(part, measured, profile, &limits) {
             Some(excuse) => ruling.reasons.push(format!("{miss}, but {excuse}")),
             None => {
                 ruling.failed.push(part);
                 ruling.reasons.push(miss);
             }
+        }
+    }
+    if measured.norm > limits.tangent_error && problem.gradient.max_abs() == 0.0 {
+        ruling.reasons.push(format!("the gradient is zero, but the direction has norm {:.1e}", measured.norm));
+        if !ruling.failed.contains(&Part::NormExcess) {
+            ruling.failed.push(Part::NormExcess);
         }
     }
     if !problem.solution.status.is_certified() {
@@ -186,6 +192,6 @@ fn not_finite(problem: &Problem<'_>, profile: Profile) -> Ruling {
         verdict: Verdict::Fail,
         limits: problem.limits(profile),
         failed: Part::ALL.to_vec(),
-        reasons: vec!["the direction holds NaN or an infinity".to_owned()],
+        reasons: vec!["the direction holds NaN, or its squared norm overflows".to_owned()],
     }
 }

@@ -55,8 +55,10 @@ pub struct Trace {
     pub weights: Vec<Vec<Matrix>>,
     /// The first gradient that a step changed, as stored before the step and after it.
     pub changed_gradient: Option<(Matrix, Matrix)>,
-    /// Whether the optimizer claims to use momentum, by a setting or by keeping a buffer.
-    pub claims_momentum: bool,
+    /// The β of the optimizer's settings, if they show one.
+    pub declared_momentum: Option<f64>,
+    /// What it keeps for the first parameter at the end, in that parameter's shape.
+    pub buffers: Vec<Matrix>,
 }
 
 /// An optimizer under audit: runs an experiment, or returns the text of its error.
@@ -113,7 +115,7 @@ impl<'a, 'b> Bench<'a, 'b> {
             return Err(Interrupted::Subject(Cause::WrongShape, "a step changed the shape of a parameter".to_owned()));
         }
         if !trace.weights.iter().flatten().all(|weights| is_finite(weights.view())) {
-            return Err(Interrupted::Subject(Cause::NotFinite, "the new weights are not finite".to_owned()));
+            return Err(Interrupted::Subject(Cause::NotFinite, "the new weights hold NaN or overflow".to_owned()));
         }
         Ok(trace)
     }

@@ -23,6 +23,7 @@ const FORGOTTEN: f64 = 1e-4;
 struct Response {
     /// The weights of the gradients by age, newest first, over the newest's.
     lags: Matrix,
+    /// Whether a setting, or else a buffer that holds the previous gradient, shows that momentum is meant.
     claims_momentum: bool,
     change: Option<String>,
 }
@@ -90,9 +91,14 @@ impl Bench<'_, '_> {
             Experiment { reset: Some(plain.weights.clone()), storage: storage.unwrap_or(plain.storage), ..plain };
         let trace = self.run(&experiment)?;
         let last = trace.last(0);
+        let remembers = |buffer: &Matrix| {
+            buffer.shape() == last.shape() && buffer[(0, STEPS - 1)].abs() > FORGOTTEN * buffer.view().max_abs()
+        };
         Ok(Response {
             lags: Matrix::from_fn(1, STEPS - 1, |_, lag| last[(0, STEPS - lag)] / last[(0, STEPS)]),
-            claims_momentum: trace.claims_momentum,
+            claims_momentum: trace
+                .declared_momentum
+                .map_or_else(|| trace.buffers.iter().any(remembers), |beta| beta > 0.0),
             change: (trace.changed_gradient.as_ref())
                 .and_then(|(before, after)| describe_change("the gradient", before.view(), after.view())),
         })

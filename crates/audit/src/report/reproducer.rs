@@ -14,9 +14,6 @@ impl Fault {
             Kind::ChangedInputs => {
                 Some("np.array_equal(arguments[0], weights) and np.array_equal(arguments[1], gradient)".to_owned())
             }
-            Kind::MovesOnZeroGradient => {
-                Some(format!("np.linalg.norm(direction) <= {:e}", profile.limits(1, 1).tangent_error))
-            }
             // The objective hardly notices the weakest singular values.
             Kind::NotOrthogonalised | Kind::ScaleDependent => {
                 Some(format!("np.linalg.norm(direction, -2) >= {:.6}", 1.0 - profile.spread()))

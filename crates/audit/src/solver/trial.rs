@@ -109,7 +109,9 @@ impl Examiner<'_> {
             (rows, columns) if (rows, columns) != case.weights.shape() => {
                 Err((Cause::WrongShape, format!("the result is {rows}×{columns}")))
             }
-            _ if !is_finite(direction.view()) => Err((Cause::NotFinite, "the result is not finite".to_owned())),
+            _ if !is_finite(direction.view()) => {
+                Err((Cause::NotFinite, "the result holds NaN or overflows".to_owned()))
+            }
             _ => Ok(direction),
         });
         Reply { direction, ..reply }
@@ -140,14 +142,16 @@ impl Examiner<'_> {
         let (figures, limits) = (check.figures, check.ruling(self.profile).limits);
 
         if family == Family::ZeroGradient {
-            if most > limits.tangent_error {
+            if check.ruling(self.profile).verdict == Verdict::Fail {
                 trial.find_evident(Cause::ArbitraryUpdate, format!("the update has norm {}", number(most)));
             }
         } else if self.is_beside_jump(trial.recipe) && direction[(0, 0)] > limits.tangent_error {
             // There the normal is e₁e₁ᵀ, and the jump lies on the side where h > 0.
             trial.note(Verdict::Undecided);
         } else {
-            let misshapen = self.is_misshapen(family, least, most, &limits);
+            // The polynomial profiles are not calibrated on 2×2 matrices, so only the tangent error counts there.
+            let calibrated = !self.is_beside_jump(trial.recipe);
+            let misshapen = calibrated && self.is_misshapen(family, least, most, &limits);
             if misshapen {
                 let evidence = format!("singular values from {} to {}", number(least), number(most));
                 trial.find(Symptom::Spectrum, (most - 1.0).max(1.0 - least), evidence);
@@ -162,8 +166,15 @@ impl Examiner<'_> {
                 }
             };
             judge(Part::TangentError, Symptom::Tangent, true);
+            if self.length == Length::Unit {
+                judge(Part::NormExcess, Symptom::Spectrum, false);
+            }
             // Either of the other two faults costs objective as well.
-            judge(Part::Shortfall, Symptom::Shortfall, !misshapen && !failed.contains(&Part::TangentError));
+            judge(
+                Part::Shortfall,
+                Symptom::Shortfall,
+                calibrated && !misshapen && !failed.contains(&Part::TangentError),
+            );
         }
         (trial.result.figures, trial.result.singular_values) = (Some(figures), Some((least, most)));
         (trial.direction, trial.check) = (Some(direction), Some(check));

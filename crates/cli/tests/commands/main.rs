@@ -1,5 +1,6 @@
-//! `sphere solve`, `step`, `momentum` and `region`, as a user runs them.
+//! `sphere solve`, `step`, `check`, `cases`, `momentum` and `region`, as a user runs them.
 
+mod check;
 mod checkpoints;
 mod folder;
 mod momentum;

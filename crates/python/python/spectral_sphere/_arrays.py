@@ -44,13 +44,14 @@ def _to_numpy(value: Any, name: str) -> tuple[NDArray[Any], str]:
     # A tensor can exist only if its owner has imported torch.
     torch = sys.modules.get("torch")
     if torch is not None and isinstance(value, torch.Tensor):
-        stored = ""
-        if value.layout != torch.strided:
-            value = value.to_dense()
-        if value.is_floating_point() and value.dtype not in (torch.float16, torch.float32, torch.float64):
-            stored = str(value.dtype).removeprefix("torch.")
-            value = value.detach().to("cpu", torch.float64)
-        return value.numpy(force=True), stored
+        value = value.detach().to_dense()
+        if value.dtype == torch.bfloat16:
+            # The upper half of a float32. PyTorch's own conversion wakes threads that then compete with the solver's.
+            bits = value.view(torch.uint16).numpy(force=True)
+            return np.left_shift(bits, 16, dtype=np.uint32).view(np.float32), "bfloat16"
+        if value.is_floating_point() and value.itemsize == 1:
+            value = value.float()
+        return value.numpy(force=True), ""
     if isinstance(value, np.ma.MaskedArray) and np.ma.is_masked(value):
         raise ValueError(f"the {name} cannot have masked entries")
     return np.asarray(value), ""

@@ -1,6 +1,7 @@
 """Runs one of the audit's experiments on a PyTorch optimizer. What they show is judged in Rust."""
 
 from collections.abc import Callable
+from typing import Any
 
 import torch
 
@@ -15,8 +16,8 @@ def run(
     reset: list[Matrix] | None,
     learning_rate: float,
     storage: str,
-) -> tuple[list[list[Matrix]], tuple[Matrix, Matrix] | None, bool]:
-    """Return the weights after each step, the first gradient that was changed, and whether momentum is claimed."""
+) -> tuple[list[list[Matrix]], tuple[Matrix, Matrix] | None, float | None, list[Matrix]]:
+    """Return the weights after each step, the first gradient that was changed, the declared β and the buffers."""
 
     def tensor(values: Matrix) -> torch.Tensor:
         return torch.tensor(values, dtype=getattr(torch, storage), device=device)
@@ -43,18 +44,20 @@ def run(
             if changed is None and not torch.equal(gradient, before := tensor(values)):
                 changed = _snapshot(before), _snapshot(gradient)
         history.append([_snapshot(parameter) for parameter in parameters])
-    return history, changed, _claims_momentum(optimizer)
+    first = parameters[0]
+    kept = [value for value in optimizer.state.get(first, {}).values() if isinstance(value, torch.Tensor)]
+    buffers = [_snapshot(value) for value in kept if value.shape == first.shape and not value.is_complex()]
+    return history, changed, _declared_momentum(optimizer.param_groups[0]), buffers
 
 
 def _snapshot(tensor: torch.Tensor) -> Matrix:
     return as_matrix(tensor.detach().flatten(1)).copy()
 
 
-def _claims_momentum(optimizer: torch.optim.Optimizer) -> bool:
-    """Go by a setting under one of its usual names, or failing that by a buffer under one of its."""
-    group = optimizer.param_groups[0]
+def _declared_momentum(group: dict[str, Any]) -> float | None:
     for name in ("momentum", "mu", "beta", "beta1", "betas"):
-        if (setting := group.get(name)) is not None:
-            return bool(setting[0] if isinstance(setting, tuple | list) else setting)
-    keys = [str(key) for state in optimizer.state.values() if isinstance(state, dict) for key in state]
-    return any(word in key for key in keys for word in ("momentum", "exp_avg", "buf"))
+        setting = group.get(name)
+        setting = setting[0] if isinstance(setting, tuple | list) else setting
+        if isinstance(setting, float | int):
+            return setting
+    return None

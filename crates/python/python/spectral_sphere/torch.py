@@ -101,7 +101,7 @@ class SphereMuon(torch.optim.Optimizer):
         return loss
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
-        """Resume from `state_dict()`. The state stays in float64, where PyTorch would cast it to the parameters' type."""
+        """Resume from `state_dict()`. The state stays float64; PyTorch would cast it to the parameters' type."""
         for group in state_dict["param_groups"]:
             if (version := group.get("state_version")) != _STATE_VERSION:
                 raise ValueError(f"this release reads SphereMuon state of version {_STATE_VERSION}, not {version}")
