@@ -1,8 +1,8 @@
 //! Runs every `console` block of the README and `docs/`, and compares what it prints.
 //!
-//! A page's commands share one fresh folder with a copy of `samples/`. Spacing is ignored, a line
-//! `...` stands for any lines, and times and rounding-level numbers match whatever their value. A
-//! command with no lines under it only has to succeed; `$ echo $?` shows the last exit code.
+//! A page's commands share one fresh folder with a copy of `docs/samples/`. Spacing is ignored, a
+//! line `...` stands for any lines, and times and rounding-level numbers match whatever their value.
+//! A command with no lines under it only has to succeed; `$ echo $?` shows the last exit code.
 
 use std::fs;
 use std::path::Path;
@@ -52,9 +52,10 @@ fn matches(shown: &[&str], printed: &[&str]) -> bool {
 /// What is wrong with each command of a page, if anything.
 fn check(root: &Path, page: &str) -> Vec<Option<String>> {
     let folder = tempfile::tempdir().unwrap();
-    fs::create_dir(folder.path().join("samples")).unwrap();
-    for sample in fs::read_dir(root.join("samples")).unwrap().map(Result::unwrap) {
-        fs::copy(sample.path(), folder.path().join("samples").join(sample.file_name())).unwrap();
+    let samples = folder.path().join("docs/samples");
+    fs::create_dir_all(&samples).unwrap();
+    for sample in fs::read_dir(root.join("docs/samples")).unwrap().map(Result::unwrap) {
+        fs::copy(sample.path(), samples.join(sample.file_name())).unwrap();
     }
     let mut code = None;
     let run = |(command, shown): (String, Vec<&str>)| {
