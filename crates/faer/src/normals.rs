@@ -77,6 +77,9 @@ impl<'a> Normals<'a> {
     }
 
     /// Makes `matrix` tangent, and returns the component that it had.
+    ///
+    /// Every search ends with this: even a tolerable tangent error, times a large normal part of
+    /// the gradient, would spoil the objective.
     pub(crate) fn remove(&self, matrix: &mut Matrix, par: Par) -> Mat<f64> {
         let component = self.component(matrix.view(), par);
         self.add(matrix, -1.0, &component, par);

@@ -73,10 +73,11 @@ impl Bracket {
 
 pub(crate) fn solve(problem: &Problem<'_>, depth: Depth) -> Result<Answer> {
     let mut trials = 0;
-    let (best, route) = search(problem, |lambda| {
+    let (mut best, route) = search(problem, |lambda| {
         trials += 1;
         trial(problem, lambda, depth)
     })?;
+    problem.normals.remove(&mut best.direction, problem.par);
     Ok(problem.answer(best.direction, Multiplier::Scalar(best.lambda), best.dual, Work::new(route, trials, trials)))
 }
 

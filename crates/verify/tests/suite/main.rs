@@ -3,6 +3,7 @@
 mod errors;
 mod faults;
 mod faulty;
+mod findings;
 mod known_answers;
 mod momentum;
 mod optimizer;

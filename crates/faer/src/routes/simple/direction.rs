@@ -30,7 +30,6 @@ pub(super) struct Factors<'a> {
 
 pub(super) struct Checked {
     pub(super) direction: Matrix,
-
     /// Infinite if the test failed.
     pub(super) norm_bound: f64,
 }

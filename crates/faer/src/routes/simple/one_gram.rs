@@ -78,7 +78,6 @@ pub(crate) fn solve(problem: &Problem<'_>, pair: Pairs<'_>, reduction: &Reductio
     } else {
         factors.multiply(&reduction.congruence(inverse_root, par))
     };
-    // Even a tolerable tangent error goes: times a large normal part of G, it would spoil the objective.
     let removed = problem.normals.remove(&mut direction, par)[(0, 0)];
 
     // Σ√(σᵢ² + δ²) = mδ + (1/π)∫ log det(I + GᵀG/τ²) dt is at least the nuclear norm.
@@ -92,7 +91,6 @@ pub(crate) fn solve(problem: &Problem<'_>, pair: Pairs<'_>, reduction: &Reductio
         direction,
         multiplier: Multiplier::Scalar(lambda * problem.norm),
         dual_bound: (at_zero + dual_change(&nodes, lambda)) * (1.0 + QUADRATURE_ERROR) * problem.norm,
-
         work: Work::new(Route::OneGram, 1, root.trials),
         history: Vec::new(),
     }

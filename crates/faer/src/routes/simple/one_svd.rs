@@ -53,6 +53,7 @@ pub(crate) fn solve(problem: &Problem<'_>, pair: Pairs<'_>, svd: Svd) -> Answer 
     add_product(factor.as_mut(), 1.0, core.get(.., rank..), beyond_right.transpose(), par);
     let mut direction = product_like(problem.gradient, svd.left.as_ref(), factor.get(..rank, ..), par);
     add_product(borrow_mut(&mut direction), 1.0, beyond_left.as_ref(), factor.get(rank.., ..), par);
+    problem.normals.remove(&mut direction, par);
 
     let lambda = root.lambda();
     let dual_bound = svd.nuclear_norm() + unit * dual_change(&nodes, lambda);
