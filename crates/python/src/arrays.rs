@@ -1,21 +1,24 @@
 //! NumPy arrays as views, and matrices as NumPy arrays, both without a copy.
 
 use numpy::ndarray::{Array2, ShapeBuilder};
-use numpy::{PyArray2, PyReadonlyArray2, PyUntypedArrayMethods};
+use numpy::{Element, PyArray2, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use spectral_sphere::{Layout, Matrix, View};
 
 use crate::raise;
 
-/// An argument: contiguous in either order.
+/// A float64 argument, contiguous in either order.
 pub type Borrowed<'py> = PyReadonlyArray2<'py, f64>;
 
 /// A result.
 pub type Array<'py> = Bound<'py, PyArray2<f64>>;
 
+pub fn layout<T: Element>(array: &PyReadonlyArray2<'_, T>) -> Layout {
+    if array.is_c_contiguous() { Layout::RowMajor } else { Layout::ColumnMajor }
+}
+
 pub fn view<'a>(array: &'a Borrowed<'_>) -> PyResult<View<'a>> {
-    let layout = if array.is_c_contiguous() { Layout::RowMajor } else { Layout::ColumnMajor };
-    View::new(array.shape()[0], array.shape()[1], layout, array.as_slice()?).map_err(raise)
+    View::new(array.shape()[0], array.shape()[1], layout(array), array.as_slice()?).map_err(raise)
 }
 
 pub fn to_matrix(array: &Borrowed<'_>) -> PyResult<Matrix> {

@@ -8,7 +8,8 @@ use spectral_sphere::{Matrix, Options, Threads};
 use spectral_sphere_audit::{Experiment, Judge, Profile, Report, Tensor, Trace};
 use spectral_sphere_faer::{Faer, FaerOracle};
 
-use crate::arrays::{Array, Borrowed, to_array, to_matrix, view};
+use crate::arrays::{Array, Borrowed, to_array, to_matrix};
+use crate::input::{Stored, with_views};
 use crate::options::Choices;
 use crate::{raise, to_json};
 
@@ -17,16 +18,17 @@ type Rendered = (String, String, Vec<Option<String>>);
 
 #[pyfunction]
 pub fn check(
-    weights: Borrowed<'_>,
+    weights: Stored<'_>,
     stored: &str,
-    gradient: Borrowed<'_>,
-    direction: Borrowed<'_>,
+    gradient: Stored<'_>,
+    direction: Stored<'_>,
     profile: &str,
     keywords: &Bound<'_, PyDict>,
 ) -> PyResult<String> {
     let (profile, options) = (profile.parse().map_err(raise)?, Choices::parse(keywords, stored)?.options);
-    let (weights, gradient, direction) = (view(&weights)?, view(&gradient)?, view(&direction)?);
-    let check = keywords.py().detach(|| with_judge(options, |judge| judge.check(weights, gradient, direction)));
+    let check = with_views(keywords.py(), &[&weights, &gradient, &direction], options.threads, |views| {
+        with_judge(options, |judge| judge.check(views[0], views[1], views[2]))
+    })?;
     let check = check.map_err(raise)?;
     to_json(&(&check, check.ruling(profile)))
 }

@@ -1,9 +1,10 @@
 //! The native half of the Python package `spectral_sphere`.
 //!
-//! These functions take `float64` matrices and a dictionary of options, release the interpreter's
+//! These functions take contiguous matrices and a dictionary of options, release the interpreter's
 //! lock, and return plain containers. The package's Python files give them their public form.
 
 mod arrays;
+mod input;
 mod judge;
 mod momentum;
 mod optimizer;
@@ -20,6 +21,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 #[pymodule]
 mod _native {
+    #[pymodule_export]
+    use super::input::widen;
     #[pymodule_export]
     use super::judge::{audit_optimizer, audit_solver, check};
     #[pymodule_export]

@@ -7,6 +7,7 @@ use spectral_sphere::optimizer::{self, Advanced, Form, Settings};
 use spectral_sphere::{Error, Solver, TopSpace};
 
 use crate::arrays::{Array, Borrowed, into_array, to_matrix, view};
+use crate::input::{Stored, with_views};
 use crate::options::{self, Choices};
 use crate::raise;
 
@@ -25,7 +26,7 @@ type Top<Matrix> = (Matrix, Matrix, f64, f64);
 
 /// A name for errors, the weights, the gradient, and the buffer and top space of the last step.
 #[derive(FromPyObject)]
-pub struct Parameter<'py>(String, Borrowed<'py>, Borrowed<'py>, Option<Borrowed<'py>>, Option<Top<Borrowed<'py>>>);
+pub struct Parameter<'py>(String, Stored<'py>, Stored<'py>, Option<Borrowed<'py>>, Option<Top<Borrowed<'py>>>);
 
 /// The new weights, buffer and top space, and whether the direction is certified.
 type Outcome<'py> = (Array<'py>, Array<'py>, Option<Top<Array<'py>>>, bool);
@@ -60,13 +61,21 @@ pub fn advance<'py>(
     };
     let tops = parameters.iter().map(|Parameter(.., top)| top.as_ref().map(top_space).transpose());
     let tops = tops.collect::<PyResult<Vec<_>>>()?;
-    let borrowed = parameters.iter().zip(&tops).map(|(Parameter(_, weights, gradient, buffer, _), top)| {
-        let buffer = buffer.as_ref().map(view).transpose()?;
-        Ok(optimizer::Parameter { weights: view(weights)?, gradient: view(gradient)?, buffer, top: top.as_ref() })
-    });
-    let borrowed = borrowed.collect::<PyResult<Vec<_>>>()?;
+    let buffers = parameters.iter().map(|Parameter(.., buffer, _)| buffer.as_ref().map(view).transpose());
+    let buffers = buffers.collect::<PyResult<Vec<_>>>()?;
+    let matrices: Vec<_> =
+        parameters.iter().flat_map(|Parameter(_, weights, gradient, ..)| [weights, gradient]).collect();
 
-    let advanced = py.detach(|| optimizer::advance(solver, &borrowed, &settings)).map_err(|error| match error {
+    let advanced = with_views(py, &matrices, settings.options.threads, |views| {
+        let parameter = |at: usize| optimizer::Parameter {
+            weights: views[2 * at],
+            gradient: views[2 * at + 1],
+            buffer: buffers[at],
+            top: tops[at].as_ref(),
+        };
+        optimizer::advance(solver, &(0..tops.len()).map(parameter).collect::<Vec<_>>(), &settings)
+    })?;
+    let advanced = advanced.map_err(|error| match error {
         Error::Parameter { index, cause } => PyValueError::new_err(format!("{}: {cause}", parameters[index].0)),
         other => raise(other),
     })?;

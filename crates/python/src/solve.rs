@@ -7,52 +7,53 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
 use spectral_sphere::{Multiplier, Solution, Step};
 
-use crate::arrays::{Array, Borrowed, into_array, view};
+use crate::arrays::{Array, into_array};
+use crate::input::{Stored, with_views};
 use crate::options::{self, Choices};
 use crate::raise;
 
 #[pyfunction]
 pub fn solve<'py>(
-    weights: Borrowed<'py>,
+    weights: Stored<'py>,
     stored: &str,
-    gradient: Borrowed<'py>,
+    gradient: Stored<'py>,
     keywords: &Bound<'py, PyDict>,
 ) -> PyResult<Bound<'py, PyTuple>> {
     let (py, Choices { solver, options }) = (keywords.py(), Choices::parse(keywords, stored)?);
-    let (weights, gradient) = (view(&weights)?, view(&gradient)?);
-    let (solution, seconds) = timed(py, || solver.solve(weights, gradient, &options));
+    let (solution, seconds) = with_views(py, &[&weights, &gradient], options.threads, |views| {
+        timed(|| solver.solve(views[0], views[1], &options))
+    })?;
     fields(py, solution.map_err(raise)?, seconds)
 }
 
 #[pyfunction]
 pub fn step<'py>(
-    weights: Borrowed<'py>,
+    weights: Stored<'py>,
     stored: &str,
-    gradient: Borrowed<'py>,
+    gradient: Stored<'py>,
     learning_rate: f64,
     radius: &Bound<'py, PyAny>,
     keywords: &Bound<'py, PyDict>,
 ) -> PyResult<(Array<'py>, Bound<'py, PyTuple>, f64, f64, f64)> {
     let (py, Choices { solver, options }) = (keywords.py(), Choices::parse(keywords, stored)?);
-    let (weights, gradient, radius) = (view(&weights)?, view(&gradient)?, options::radius(radius)?);
-    let (step, seconds) = timed(py, || solver.step(weights, gradient, learning_rate, radius, &options));
+    let radius = options::radius(radius)?;
+    let (step, seconds) = with_views(py, &[&weights, &gradient], options.threads, |views| {
+        timed(|| solver.step(views[0], views[1], learning_rate, radius, &options))
+    })?;
     let Step { weights, solution, old_norm, radius, drift, .. } = step.map_err(raise)?;
     Ok((into_array(py, weights), fields(py, solution, seconds)?, old_norm, radius, drift))
 }
 
 #[pyfunction]
-pub fn msign<'py>(matrix: Borrowed<'py>, keywords: &Bound<'py, PyDict>) -> PyResult<Array<'py>> {
+pub fn msign<'py>(matrix: Stored<'py>, keywords: &Bound<'py, PyDict>) -> PyResult<Array<'py>> {
     let (py, Choices { solver, options }) = (keywords.py(), Choices::parse(keywords, "")?);
-    let matrix = view(&matrix)?;
-    Ok(into_array(py, py.detach(|| solver.msign(matrix, options.threads)).map_err(raise)?))
+    let sign = with_views(py, &[&matrix], options.threads, |views| solver.msign(views[0], options.threads))?;
+    Ok(into_array(py, sign.map_err(raise)?))
 }
 
-/// Runs `work` without the interpreter's lock.
-fn timed<T: Send>(py: Python<'_>, work: impl FnOnce() -> T + Send) -> (T, f64) {
-    py.detach(|| {
-        let start = Instant::now();
-        (work(), start.elapsed().as_secs_f64())
-    })
+fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
+    let start = Instant::now();
+    (work(), start.elapsed().as_secs_f64())
 }
 
 #[derive(IntoPyObject)]

@@ -8,7 +8,7 @@ use spectral_sphere::Result;
 use super::{Packed, Real, Tridiagonal, Vector, add_product, convert, converted, dot, gram, product, set_product};
 
 /// Reflectors applied together: enough for products to run near their peak.
-const BLOCK: usize = 32;
+const BLOCK: usize = 48;
 
 /// The product of consecutive reflectors, `I − YVᵀ`, which acts on the rows from `first` on.
 struct Block {
@@ -92,6 +92,8 @@ impl Reduction {
     /// A block changes `M` by `−PYᵀ − YPᵀ` with `P = MV − ½Y(VᵀMV)`, which takes two thirds of
     /// the work of applying it to each side in turn.
     pub(crate) fn congruence<T: Real>(&self, mut matrix: Mat<T>, par: Par) -> Mat<T> {
+        // Measured: below this size, moving the matrix between caches costs what a thread saves.
+        let par = if matrix.nrows() <= 256 { Par::Seq } else { par };
         for Block { first, v, y } in self.blocks.iter().rev() {
             let (rows, width) = v.shape();
             let v: Mat<T> = converted(1.0, v.as_ref());

@@ -1,4 +1,4 @@
-"""From NumPy, PyTorch and JAX arrays to the contiguous float64 matrices that the native code borrows."""
+"""From NumPy, PyTorch and JAX arrays to the contiguous matrices that the native code borrows."""
 
 import sys
 from typing import Any, TypeAlias
@@ -6,9 +6,14 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from . import _native
+
 Matrix: TypeAlias = NDArray[np.float64]
+Stored: TypeAlias = NDArray[np.float64 | np.float32 | np.uint16]
+"""What the native code reads; uint16 stands for the bits of bfloat16."""
 
 _FLOAT64 = np.dtype(np.float64)
+_FLOAT32 = np.dtype(np.float32)
 
 
 def as_matrix(value: ArrayLike, name: str = "matrix") -> Matrix:
@@ -17,27 +22,24 @@ def as_matrix(value: ArrayLike, name: str = "matrix") -> Matrix:
     Raises:
         ValueError: If it is not a matrix of real numbers. The message calls it `name`.
     """
-    return convert(value, name)[0]
+    matrix = convert(value, name)[0]
+    return _native.widen(matrix) if matrix.dtype == np.uint16 else matrix.astype(_FLOAT64, copy=False)
 
 
-def convert(value: Any, name: str) -> tuple[Matrix, str]:
-    """Return the matrix, and the name of its stored type if that is a two-byte float."""
-    stored = ""
-    if type(value) is not np.ndarray:
-        value, stored = _to_numpy(value, name)
-    dtype = value.dtype
-    if dtype is not _FLOAT64:
+def convert(value: Any, name: str) -> tuple[Stored, str]:
+    """Return the matrix, and the name of its stored type if that is a two-byte one."""
+    array, stored = (value, "") if type(value) is np.ndarray else _to_numpy(value, name)
+    dtype = array.dtype
+    if not stored and dtype is not _FLOAT64 and dtype is not _FLOAT32:
         if not np.can_cast(dtype, _FLOAT64, "same_kind"):
             raise ValueError(f"the {name} must hold real numbers, not {dtype}")
-        if dtype.itemsize == 2:
-            stored = dtype.name
-    if value.ndim != 2:
-        hint = "; flatten a convolution with .reshape(len(x), -1)" if value.ndim > 2 else ""
-        raise ValueError(f"the {name} must be 2-D, not of shape {value.shape}{hint}")
-    flags = value.flags
-    if dtype is not _FLOAT64 or not (flags.forc and flags.aligned):
-        value = value.astype(_FLOAT64)
-    return value, stored
+        stored = dtype.name if dtype.itemsize == 2 else ""
+        array = array.view(np.uint16) if stored == "bfloat16" else array.astype(_FLOAT64)
+    if array.ndim != 2:
+        hint = "; flatten a convolution with .reshape(len(x), -1)" if array.ndim > 2 else ""
+        raise ValueError(f"the {name} must be 2-D, not of shape {array.shape}{hint}")
+    flags = array.flags
+    return array if flags.forc and flags.aligned else array.copy("K"), stored
 
 
 def _to_numpy(value: Any, name: str) -> tuple[NDArray[Any], str]:
@@ -46,9 +48,7 @@ def _to_numpy(value: Any, name: str) -> tuple[NDArray[Any], str]:
     if torch is not None and isinstance(value, torch.Tensor):
         value = value.detach().to_dense()
         if value.dtype == torch.bfloat16:
-            # The upper half of a float32. PyTorch's own conversion wakes threads that then compete with the solver's.
-            bits = value.view(torch.uint16).numpy(force=True)
-            return np.left_shift(bits, 16, dtype=np.uint32).view(np.float32), "bfloat16"
+            return value.view(torch.uint16).numpy(force=True), "bfloat16"
         if value.is_floating_point() and value.itemsize == 1:
             value = value.float()
         return value.numpy(force=True), ""

@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeAlias
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import as_matrix, convert
+from ._arrays import convert
 from ._solve import Sphere
 
 Profile: TypeAlias = Literal["exact", "fast", "f32", "bf16", "coarse"]
@@ -79,7 +79,7 @@ def check(
     matrix, stored = convert(weights, "weights")
     result, ruling = json.loads(
         _native.check(
-            matrix, stored, as_matrix(gradient, "gradient"), as_matrix(direction, "direction"), profile, keywords
+            matrix, stored, convert(gradient, "gradient")[0], convert(direction, "direction")[0], profile, keywords
         )
     )
     return Check(

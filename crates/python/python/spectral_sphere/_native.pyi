@@ -1,7 +1,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias
 
-from ._arrays import Matrix
+from ._arrays import Matrix, Stored
 
 __all__ = [
     "VERSION",
@@ -14,6 +14,7 @@ __all__ = [
     "msign",
     "solve",
     "step",
+    "widen",
 ]
 
 _Keywords: TypeAlias = Mapping[str, object]
@@ -22,21 +23,22 @@ _Rendered: TypeAlias = tuple[str, str, list[str | None]]
 
 VERSION: str
 
-def solve(weights: Matrix, stored: str, gradient: Matrix, keywords: _Keywords) -> tuple[Any, ...]: ...
+def solve(weights: Stored, stored: str, gradient: Stored, keywords: _Keywords) -> tuple[Any, ...]: ...
 def step(
-    weights: Matrix, stored: str, gradient: Matrix, learning_rate: float, radius: float | str, keywords: _Keywords
+    weights: Stored, stored: str, gradient: Stored, learning_rate: float, radius: float | str, keywords: _Keywords
 ) -> tuple[Matrix, tuple[Any, ...], float, float, float]: ...
-def msign(matrix: Matrix, keywords: _Keywords) -> Matrix: ...
+def widen(matrix: Stored) -> Matrix: ...
+def msign(matrix: Stored, keywords: _Keywords) -> Matrix: ...
 def analyse_momentum(curvatures: Sequence[float], alpha: float | None, beta: float | None) -> str: ...
 def check_settings(group: _Keywords, keywords: _Keywords) -> None: ...
 def advance(
-    parameters: Sequence[tuple[str, Matrix, Matrix, Matrix | None, _Top | None]],
+    parameters: Sequence[tuple[str, Stored, Stored, Matrix | None, _Top | None]],
     stored: str,
     group: _Keywords,
     keywords: _Keywords,
 ) -> list[tuple[Matrix, Matrix, _Top | None, bool]]: ...
 def check(
-    weights: Matrix, stored: str, gradient: Matrix, direction: Matrix, profile: str, keywords: _Keywords
+    weights: Stored, stored: str, gradient: Stored, direction: Stored, profile: str, keywords: _Keywords
 ) -> str: ...
 def audit_solver(solver: Callable[[Matrix, Matrix], Matrix], name: str, profile: str, seed: int) -> _Rendered: ...
 def audit_optimizer(runner: Callable[..., object], profile: str, seed: int) -> _Rendered: ...

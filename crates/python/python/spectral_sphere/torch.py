@@ -9,7 +9,7 @@ import torch
 from torch.optim.optimizer import ParamsT
 
 from . import _native
-from ._arrays import Matrix, as_matrix
+from ._arrays import Matrix, Stored, as_matrix, convert
 from ._solve import Accuracy, Backend, Radius, SolverOptions
 
 __all__ = ["SphereMuon"]
@@ -138,8 +138,8 @@ class SphereMuon(torch.optim.Optimizer):
         assert parameter.grad is not None
         stacked = parameter.ndim == 3 and group["three_d"] == "stack"
 
-        def split(tensor: torch.Tensor) -> list[Matrix]:
-            return [as_matrix(matrix) for matrix in (tensor if stacked else [tensor.flatten(1)])]
+        def split(tensor: torch.Tensor) -> list[Stored]:
+            return [convert(matrix, name)[0] for matrix in (tensor if stacked else [tensor.flatten(1)])]
 
         weights = split(parameter)
         names = [f"{name}[{at}]" for at in range(len(weights))] if stacked else [name]
@@ -148,7 +148,7 @@ class SphereMuon(torch.optim.Optimizer):
         if state := self.state.get(parameter):
             if (shape := state["momentum_buffer"].shape) != parameter.shape:
                 raise ValueError(f"{name} has shape {tuple(parameter.shape)}, but its state has {tuple(shape)}")
-            buffers = split(state["momentum_buffer"])
+            buffers = split(state["momentum_buffer"].double())
             tops = [top and (as_matrix(top[0]), as_matrix(top[1]), *top[2:]) for top in state["top"]]
         return list(zip(names, weights, split(parameter.grad.to_dense()), buffers, tops, strict=True))
 

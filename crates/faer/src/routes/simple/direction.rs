@@ -16,7 +16,7 @@ use crate::routes::Problem;
 
 /// Rows taken at once: enough to spread the cost of reading `S`.
 const ROWS: usize = 512;
-/// The norm is tested against `1 + TESTED_EXCESS`, in `f32`.
+/// The norm is tested in `f32`, against 1 plus this plus the expected error of the products.
 const TESTED_EXCESS: f64 = 2e-4;
 /// Covers the rounding of that test, which is under 1e-5 at every supported size.
 const TEST_ROUNDING: f64 = 5e-5;
@@ -35,7 +35,7 @@ pub(super) struct Checked {
 }
 
 impl Factors<'_> {
-    pub(super) fn multiply<T: Real>(&self, inverse_root: &Mat<T>) -> Checked {
+    pub(super) fn multiply<T: Real>(&self, inverse_root: &Mat<T>, expected_error: f64) -> Checked {
         let Problem { gradient, par, .. } = *self.problem;
         let mut direction = Matrix::zeros_in(gradient.rows(), gradient.columns(), gradient.layout());
         let target = borrow_mut(&mut direction);
@@ -54,9 +54,9 @@ impl Factors<'_> {
                     .expect("a gradient has rows")
             }
         };
-        add_to_diagonal(slack.as_mut(), (1.0 + TESTED_EXCESS).powi(2));
-        let norm_bound =
-            if cholesky(slack.as_mut(), par) { 1.0 + TESTED_EXCESS + TEST_ROUNDING } else { f64::INFINITY };
+        let tested = 1.0 + TESTED_EXCESS + expected_error;
+        add_to_diagonal(slack.as_mut(), tested * tested);
+        let norm_bound = if cholesky(slack.as_mut(), par) { tested + TEST_ROUNDING } else { f64::INFINITY };
         Checked { direction, norm_bound }
     }
 

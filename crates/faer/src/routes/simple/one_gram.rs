@@ -26,8 +26,8 @@ const BIAS: f64 = 1e-4;
 const OCTAVES: usize = 23;
 /// δ is never above this: more smoothing would save no time.
 const LARGEST_SMOOTHING: f64 = 5e-4;
-/// Up to this `‖G‖₂·‖S‖_F`, `f32` products keep `‖Φ‖₂` well within the bound that is then tested.
-const SINGLE_PRECISION_REACH: f64 = 4e3;
+/// The part of the norm that `f32` products may cost: half of what `fast` allows.
+const SINGLE_PRECISION_BUDGET: f64 = 5e-4;
 
 pub(crate) fn solve(problem: &Problem<'_>, pair: Pairs<'_>, reduction: &Reduction) -> Answer {
     let (gradient, par) = (borrow(problem.gradient), problem.par);
@@ -73,10 +73,11 @@ pub(crate) fn solve(problem: &Problem<'_>, pair: Pairs<'_>, reduction: &Reductio
     }
 
     let factors = Factors { problem, pair, lambda };
-    let Checked { mut direction, norm_bound } = if inverse_root.norm_l2() * largest <= SINGLE_PRECISION_REACH {
-        factors.multiply(&reduction.congruence(converted::<f64, f32>(1.0, inverse_root.as_ref()), par))
-    } else {
-        factors.multiply(&reduction.congruence(inverse_root, par))
+    let Checked { mut direction, norm_bound } = match single_precision_error(&inverse_root) {
+        Some(error) => {
+            factors.multiply(&reduction.congruence(converted::<f64, f32>(1.0, inverse_root.as_ref()), par), error)
+        }
+        None => factors.multiply(&reduction.congruence(inverse_root, par), 0.0),
     };
     let removed = problem.normals.remove(&mut direction, par)[(0, 0)];
 
@@ -94,6 +95,13 @@ pub(crate) fn solve(problem: &Problem<'_>, pair: Pairs<'_>, reduction: &Reductio
         work: Work::new(Route::OneGram, 1, root.trials),
         history: Vec::new(),
     }
+}
+
+/// What `f32` products would add to `‖Φ‖₂`, if `fast` can afford that. Their errors are like a
+/// random matrix, of norm up to `4e-7·‖S‖_F/√m` as measured on real and Gaussian gradients.
+fn single_precision_error(inverse_root: &Mat<f64>) -> Option<f64> {
+    let error = 6e-7 * inverse_root.norm_l2() / (inverse_root.ncols() as f64).sqrt();
+    (error <= SINGLE_PRECISION_BUDGET).then_some(error)
 }
 
 /// The largest δ within [`BIAS`], and a bound on `‖G‖_*`, from a count of the singular values in
