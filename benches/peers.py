@@ -31,10 +31,10 @@ from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 Array = NDArray[np.float64]
 Call = Callable[[], object]
 SHAPES = [(100, 50), (256, 256), (768, 768), (3072, 768)]
-ROUNDS = 3
+ROUNDS = 5
 # OpenBLAS and OpenMP threads spin after a call, and would take a core from the next contender.
 REST_SECONDS = 0.15
-ROUND_SECONDS = 0.15
+ROUND_SECONDS = 0.35
 
 
 @dataclass
@@ -89,14 +89,14 @@ def contenders(weights: torch.Tensor, gradient: torch.Tensor, threads: int) -> d
 
 
 def median_seconds(call: Call) -> float:
-    """The median over as many calls as fit in a round, and at least one."""
+    """The median over as many calls as fit in a round. The first refills the caches, and counts only if alone."""
     time.sleep(REST_SECONDS)
     times: list[float] = []
     while sum(times) < ROUND_SECONDS:
         start = time.perf_counter()
         call()
         times.append(time.perf_counter() - start)
-    return statistics.median(times)
+    return statistics.median(times[1:] or times)
 
 
 def measure(name: str, weights: torch.Tensor, gradient: torch.Tensor, threads: int) -> Iterator[Measurement]:
@@ -114,7 +114,7 @@ def measure(name: str, weights: torch.Tensor, gradient: torch.Tensor, threads: i
         yield Measurement(
             input=f"{name} {w.shape[0]}×{w.shape[1]}",
             contender=who,
-            seconds=min(times[who] for times in rounds),
+            seconds=statistics.median(times[who] for times in rounds),
             tangent_error=float(abs(np.vdot(normal, direction))),
             norm_error=float(abs(np.linalg.norm(direction, 2) - 1)),
             objective_error=float(abs(1 - np.sum(g * direction) / optimum)),
