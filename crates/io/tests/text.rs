@@ -37,6 +37,7 @@ fn separators_line_ends_and_margins_do_not_change_the_matrix() {
         "\"1.5\",\"-2\",\"0.25\"\n\"4\",\"0.5\",\"-6.75\"\n",
         "[[ 1.5  -2.    0.25]\n [ 4.    0.5\n  -6.75]]\n",
         "array([[ 1.5, -2.  ,  0.25],\n       [ 4. ,  0.5 , -6.75]], dtype=float32)",
+        "# gradient\n[[ 1.5  -2.    0.25]\n [ 4.    0.5  -6.75]]\n",
         "[\n  [1.5, -2, 0.25],\n  [4, 0.5, -6.75]\n]",
     ] {
         assert_reads(text, &CLEAN);
@@ -73,6 +74,8 @@ fn comments_titles_headers_and_indexes_are_not_entries() {
         "0,1.5,-2.0,0.25\n1,4.0,0.5,-6.75\n",
         ",0.0,1.0,2.0\n0.0,1.5,-2.0,0.25\n1.0,4.0,0.5,-6.75\n",
         ",0.1,0.2,0.3\n0,1.5,-2.0,0.25\n1,4.0,0.5,-6.75\n",
+        ",5,6,7\n10,1.5,-2.0,0.25\n12,4.0,0.5,-6.75\n",
+        "a,b,c\n10,1.5,-2.0,0.25\n11,4.0,0.5,-6.75\n",
         "unit,0,1,2\n0,1.5,-2.0,0.25\n1,4.0,0.5,-6.75\n",
         "unit,0,1,2\nx,1.5,-2.0,0.25\ny,4.0,0.5,-6.75\n",
         ",Unnamed: 0,0,1,2\n0,0,1.5,-2.0,0.25\n1,1,4.0,0.5,-6.75\n",
@@ -108,6 +111,7 @@ fn small_whole_numbers_are_entries_and_not_labels() {
     assert_reads("0,1\n1,2\n", &[[0.0, 1.0], [1.0, 2.0]]);
     assert_reads("1,2,3\n2,3,4\n3,4,5\n", &[[1.0, 2.0, 3.0], [2.0, 3.0, 4.0], [3.0, 4.0, 5.0]]);
     assert_reads("0.0,1,2\n3,4,5\n", &[[0.0, 1.0, 2.0], [3.0, 4.0, 5.0]]);
+    assert_reads("Gradient, layer 3\n1,5,3\n2,5,6\n", &[[1.0, 5.0, 3.0], [2.0, 5.0, 6.0]]);
     assert_reads("a,1,2\nb,3,4\n", &[[1.0, 2.0], [3.0, 4.0]]);
     assert_reads(",0,1\n0,0,1\n1,1,2\n", &[[0.0, 1.0], [1.0, 2.0]]);
 }
@@ -122,9 +126,11 @@ fn one_row_one_column_and_one_entry_are_matrices() {
 
 #[test]
 fn an_ambiguous_file_is_refused_with_its_line() {
-    assert_refused("# note\n0,1,2\n3,4,5\n", "line 2: the first row counts up from 0");
-    assert_refused("0,1\n0.5,0.25\n", "line 1: the first row counts up from 0");
-    assert_refused("0,5,7\n1,3,2\n2,8,8\n", "line 1: the first column counts up from 0");
+    assert_refused("# note\n0,1,2\n3,4,5\n", "line 2: the first row could be a header");
+    assert_refused("0,1\n0.5,0.25\n", "line 1: the first row could be a header");
+    assert_refused("0,5,7\n1,3,2\n2,8,8\n", "line 1: the first column could be an index");
+    assert_refused("a,b\n10,0.5,1.5\n30,2.5,3.5\n", "line 2: the first column could be an index");
+    assert_refused("1,2,3,4,5\n0.5,1,2,0,1\n2,3,1,1,1\n", "line 1: the first row could be a header");
     assert_refused("1,500\t2\n3\t4\n", "line 1: the comma in \"1,500\" could mark decimals or thousands");
     assert_refused("1,5;2\n3;1.234\n", "line 1: \"1,5\" has a comma but \"1.234\" on line 2 has a point");
 }
@@ -170,6 +176,9 @@ fn a_faulty_entry_is_never_dropped_as_a_label_or_a_comment() {
     assert_refused("1.5%,2,3\n4.5%,5,6\n", "line 1: column 1 is \"1.5%\"");
     assert_refused("5,2\n3,4\nsecond matrix\n5,6\n", "line 3: column 1 is \"second matrix\"");
     assert_refused("[[1. 2. ... 9.]\n [3. 4. ... 8.]]", "line 1: column 3 is \"...\"");
+    assert_refused("array([[1., 2.],\n ...,\n [3., 4.]], shape=(900, 2))", "line 2: this print leaves rows out");
+    assert_refused("[[1.5, 2.5], 7.5, 8.5, [3.5, 4.5]]", "line 1: there is something between");
+    assert_refused("1.5\t\t2.5\t3.5\n0.5\t4.5\t\t7.5\n", "line 1: column 2 is empty");
     assert_refused("(1+2j),(3+0j)\n", "found no numbers");
     assert_refused("# only a comment\n", "found no numbers");
     assert_refused("", "the file is empty");

@@ -106,3 +106,15 @@ fn a_replaced_file_keeps_its_permissions_and_its_link() {
     assert!(save(&link, Float::F64, &Matrix::diagonal(&[3.0])).unwrap_err().to_string().contains("read-only"));
     assert_eq!(load(&real), [Matrix::diagonal(&[2.0])]);
 }
+
+#[test]
+fn a_repeated_or_transposed_matrix_does_not_fill_a_stack() {
+    let folder = tempfile::tempdir().unwrap();
+    let stack = vec![Tensor::new("w", vec![2, 2, 3], Float::F64)];
+    let writer = TensorWriter::create(folder.path().join("w.npy"), stack, None).unwrap();
+    let matrix = Matrix::zeros(2, 3);
+    writer.write("w", 0, matrix.view()).unwrap();
+    assert!(writer.write("w", 0, matrix.view()).unwrap_err().to_string().contains("twice"));
+    assert!(writer.write("w", 1, matrix.view().transposed()).is_err());
+    assert!(writer.finish().is_err());
+}

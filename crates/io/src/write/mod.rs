@@ -4,7 +4,7 @@ mod atomic;
 mod header;
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
@@ -13,7 +13,7 @@ use spectral_sphere::{Input, Layout, View};
 
 pub use self::atomic::AtomicFile;
 use crate::read::CHUNK;
-use crate::{Cause, Error, Metadata, Result, Tensor, TensorFile};
+use crate::{Cause, Error, Metadata, Result, Tensor, TensorFile, ThreeD};
 
 /// The place of one tensor in the file.
 struct Slot {
@@ -21,6 +21,8 @@ struct Slot {
     offset: u64,
     length: usize,
     filled: AtomicUsize,
+    /// Where each piece that has been written starts.
+    pieces: Mutex<BTreeSet<usize>>,
 }
 
 /// A `.npy` or `.safetensors` file in the making. It is an [`AtomicFile`]: dropping it before
@@ -51,21 +53,27 @@ impl TensorWriter {
         let mut offset = header.len() as u64;
         for tensor in tensors {
             let length = tensor.bytes().map_err(|cause| cause.in_file(path))?;
-            slots.insert(tensor.name.clone(), Slot { tensor, offset, length, filled: AtomicUsize::new(0) });
+            slots.insert(
+                tensor.name.clone(),
+                Slot { tensor, offset, length, filled: AtomicUsize::new(0), pieces: Mutex::default() },
+            );
             offset += length as u64;
         }
         Ok(Self { path: path.to_owned(), file: Mutex::new(file), slots })
     }
 
     /// Rounds `matrix` to the type of the tensor `name` and stores it. `index` is its position in
-    /// a stack, and 0 otherwise. Values that do not fit the type are an error.
+    /// a stack, and 0 otherwise. A tensor of any shape can also be given as one row of all its
+    /// entries. Values that do not fit the type are an error.
     pub fn write(&self, name: &str, index: usize, matrix: View<'_>) -> Result<()> {
         let slot = self.slot(name)?;
         let float = slot.tensor.float();
         let size = float.dtype().bitsize() / 8;
         let length = matrix.data().len() * size;
-        let has_room = slot.length.is_multiple_of(length) && slot.length.checked_div(length) > Some(index);
-        if !has_room || slot.tensor.dtype().ok() != Some(float.dtype()) {
+        let mut unfoldings = ThreeD::ALL.iter().filter_map(|&three_d| slot.tensor.unfold(Some(three_d)).ok());
+        let has_room = unfoldings.any(|each| (each.rows, each.columns) == matrix.shape() && index < each.count);
+        let is_flat = (index, matrix.rows(), length) == (0, 1, slot.length);
+        if !(has_room || is_flat) || slot.tensor.dtype().ok() != Some(float.dtype()) {
             return Err(self.misfit(name));
         }
         matrix.check_finite(Input::Matrix).map_err(|error| self.error(name, error.into()))?;
@@ -117,6 +125,9 @@ impl TensorWriter {
     }
 
     fn fill(&self, slot: &Slot, start: usize, bytes: &[u8]) -> Result<()> {
+        if !slot.pieces.lock().unwrap_or_else(PoisonError::into_inner).insert(start) {
+            return Err(self.error(&slot.tensor.name, Cause::Unsupported("it was written twice".into())));
+        }
         self.file.lock().unwrap_or_else(PoisonError::into_inner).write_at(slot.offset + start as u64, bytes)?;
         slot.filled.fetch_add(bytes.len(), Ordering::Relaxed);
         Ok(())

@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
-use super::cells::{Cell, Line, Separator};
+use super::cell::Cell;
 use super::labels::count_start;
+use super::lines::Line;
+use super::separator::Separator;
 use crate::Cause;
 
 /// Headings that mark a column of numbers as an index, in lower case.
@@ -51,6 +53,12 @@ impl<'a> Row<'a> {
     /// Numbers only, perhaps after a label.
     fn is_numeric(&self) -> bool {
         self.cells.last().is_some_and(Cell::is_number) && self.cells[self.margin() + 1..].iter().all(Cell::is_number)
+    }
+
+    /// Several single words, as the names of columns are and few titles are.
+    fn is_names(&self) -> bool {
+        let is_word = |column: usize| self.cells[column] == Cell::Text && !self.text(column).contains(' ');
+        self.cells.len() > 1 && (0..self.cells.len()).all(is_word)
     }
 
     fn has_label(&self) -> bool {
@@ -108,7 +116,7 @@ impl<'a> Grid<'a> {
             columns: margin + indexes..width,
             has_header: numbered.is_some(),
             has_index: indexes > 0,
-            short_header: header.is_some_and(|header| header.cells.len() + 1 == width && header.cells.len() > 1),
+            short_header: header.is_some_and(|header| header.cells.len() + 1 == width && header.is_names()),
             rows: body,
         })
     }
@@ -157,7 +165,13 @@ fn is_numbered_header(rows: &[Row<'_>], margin: usize) -> bool {
         _ if header.cells.len() != width => false,
         // Otherwise the corner is a missing entry.
         Cell::Empty => {
-            from_zero(labels) || named || (counted && start.is_some()) || (index.len() > 1 && from_zero(&index))
+            let only_edges_whole = labels.iter().chain(&index).all(Cell::is_whole)
+                && body.iter().all(|row| row.count(Cell::is_whole) == 1);
+            from_zero(labels)
+                || named
+                || only_edges_whole
+                || (counted && start.is_some())
+                || (index.len() > 1 && from_zero(&index))
         }
         // Beside named rows, `a,0,1` is a row like the others, unless they all hold fractions.
         Cell::Text if named => start == Some(0) && body.iter().all(|row| row.count(Cell::is_whole) == 0),

@@ -1,9 +1,11 @@
 //! Whether a first row or column of 0, 1, 2, … is labels, as pandas writes them, or entries.
 
-use super::cells::{Cell, Spelling};
+use super::cell::{Cell, Spelling};
 
-/// A count this long, beside fractions, is not a matrix that someone typed.
+/// A count this long is not part of a matrix that someone typed, if the rest is mostly fractions.
 const LONG_COUNT: usize = 5;
+/// At this length, any fraction will do.
+const VERY_LONG_COUNT: usize = 12;
 
 /// How likely a first row or column is to be labels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,13 +36,27 @@ impl Labels {
         // At most 2×2, as in most examples that are typed by hand.
         let is_tiny = edge.len() <= 2 && others.len() <= 2;
         match (start, edge.len()) {
-            (_, LONG_COUNT..) if fractions > 0 => Self::Likely,
+            (_, VERY_LONG_COUNT..) if fractions > 0 => Self::Likely,
+            (_, LONG_COUNT..) if 2 * fractions > others.len() => Self::Likely,
             (0, _) if is_tiny && all_fractions => Self::Open,
             _ if is_tiny => Self::No,
             (0, 2..) if all_fractions => Self::Likely,
             (0, 2..) => Self::Open,
             (0, 1) if all_fractions => Self::Open,
             (1, 3..) if fractions > 0 => Self::Open,
+            _ => Self::No,
+        }
+    }
+
+    /// Judges a first column that the header has no name for. That header could also be a title.
+    pub(super) fn under_short_header(edge: &[Cell], others: &[Cell]) -> Self {
+        let is_next = |pair: &[Cell]| matches!(pair, [Cell::Number(a, _), Cell::Number(b, _)] if a + 1.0 == *b);
+        let counts = count_start(edge).is_some() || (edge.len() > 1 && edge.windows(2).all(is_next));
+        let fractions = others.iter().filter(|cell| !cell.is_whole()).count();
+        match (edge.iter().all(Cell::is_whole), counts) {
+            (true, true) if fractions > 0 => Self::Likely,
+            (true, true) => Self::Open,
+            (true, false) if fractions == others.len() => Self::Open,
             _ => Self::No,
         }
     }

@@ -1,14 +1,17 @@
 //! A matrix as text: CSV, TSV or white space, as programs, spreadsheets and people write it.
 
-mod cells;
+mod cell;
 mod grid;
 mod labels;
+mod lines;
+mod separator;
 
 use spectral_sphere::Matrix;
 
-use self::cells::{Cell, Separator, Spelling};
+use self::cell::{Cell, Spelling};
 use self::grid::{Grid, Row};
 use self::labels::Labels;
+use self::separator::Separator;
 use crate::Cause;
 
 /// The numbers of a text file, whose first row and column may still turn out to be labels.
@@ -25,7 +28,7 @@ impl Table {
         if text.contains('\0') {
             return Err(Cause::Unsupported("this is not a .npy, .npz, .safetensors or UTF-8 text file".into()));
         }
-        let lines = cells::lines(&text);
+        let lines = lines::lines(&text)?;
         let separator = Separator::of(&lines);
         let grid = Grid::find(lines.into_iter().map(|line| Row::new(line, separator)).collect())?;
         let numbers = numbers(&grid)?;
@@ -36,10 +39,10 @@ impl Table {
         let first_row = if grid.has_header { Labels::No } else { Labels::of(&rows[0].cells[first..], &below) };
         let edge: Vec<_> = rows.iter().map(|row| row.cells[first]).collect();
         let beside: Vec<_> = rows.iter().flat_map(|row| &row.cells[first + 1..]).copied().collect();
-        let first_column = match labels::count_start(&edge) {
-            _ if grid.has_index => Labels::No,
-            Some(_) if grid.short_header => Labels::Likely,
-            _ => Labels::of(&edge, &beside),
+        let first_column = match (grid.has_index, grid.short_header) {
+            (true, _) => Labels::No,
+            (false, true) => Labels::under_short_header(&edge, &beside),
+            (false, false) => Labels::of(&edge, &beside),
         };
         Ok(Self { numbers, first_line: rows[0].line.number, first_row, first_column })
     }
@@ -60,7 +63,7 @@ impl Table {
                 if self.first_row == Labels::Open { ("row", "a header") } else { ("column", "an index") };
             let corner = self.numbers[(0, 0)];
             let reason = format!(
-                "the first {edge} counts up from {corner}, so it could be {labels} or entries; \
+                "the first {edge} could be {labels} or entries; \
                  delete it if it is {labels}, or write its {corner} as {corner:.1} if not"
             );
             return Err(Cause::Text { line: self.first_line, reason });
