@@ -44,7 +44,7 @@ pub(crate) fn plus(matrix: View<'_>, factor: f64, other: View<'_>) -> Matrix {
 }
 
 /// `‖matrix − reference‖_F / ‖reference‖_F`; 0 if they are equal.
-pub(crate) fn distance(matrix: View<'_>, reference: View<'_>) -> f64 {
+pub(crate) fn relative_distance(matrix: View<'_>, reference: View<'_>) -> f64 {
     match plus(matrix, -1.0, reference).view().frobenius_norm() {
         0.0 => 0.0,
         difference => difference / reference.frobenius_norm(),

@@ -122,7 +122,7 @@ class Configurable(torch.optim.Optimizer):
             direction = pull if self.fault == "orthogonalise first" else self.direction(parameter, pull)
             rows, columns = parameter.shape[-2:] if self.fault == "unflattened" else parameter.flatten(1).shape
             parameter -= group["lr"] * math.sqrt(max(1, rows / columns)) * direction
-            if self.retract == "after":
+            if self.retract == "after" and not (self.fault == "tall only" and rows < columns):
                 parameter /= self.norm(parameter)
 
     def pull(self, parameter, beta):
@@ -143,6 +143,8 @@ class Configurable(torch.optim.Optimizer):
         return weight * gradient + beta * buffer if self.nesterov else buffer
 
     def direction(self, parameter, pull):
+        if self.fault == "stale vectors":
+            parameter = self.state[parameter].setdefault("first", parameter.clone())
         matrices = (spectral_sphere.as_matrix(tensor.flatten(1)) for tensor in (parameter, pull))
         return torch.from_numpy(self.solver(*matrices)).reshape(parameter.shape).to(parameter.dtype)
 

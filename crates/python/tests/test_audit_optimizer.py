@@ -27,6 +27,8 @@ def audit(profile="bf16", seed=0, **choices):
         ({"fault": "frobenius"}, "wrong_norm", "other_norm"),
         ({"fault": "frobenius", "retract": "before"}, "wrong_norm", "other_norm"),
         ({"fault": "stale norm"}, "drift", "inexact_retraction"),
+        ({"fault": "tall only"}, "drift", "inexact_retraction"),
+        ({"fault": "stale vectors"}, "not_tangent", "stale_state"),
     ],
     ids=str,
 )
@@ -71,6 +73,21 @@ def test_a_correct_variant_passes_on_twenty_seeds_with_its_conventions(average, 
         assert (seen.retraction, seen.momentum_form) == (retract, "nesterov" if nesterov else "heavy-ball")
         assert (seen.radius.rule, seen.update_scale.rule) == ("constant", "√max(1, rows/columns)")
         assert (seen.momentum, seen.radius.factor, seen.update_scale.factor) == pytest.approx((0.9, 1, 1), abs=2e-3)
+
+
+def test_a_warm_up_is_not_drift():
+    class WarmedUp(Configurable):
+        steps = 0
+
+        def step(self):
+            (group,) = self.param_groups
+            self.steps, full = self.steps + 1, group["lr"]
+            group["lr"] = full * min(1, self.steps / 10)
+            super().step()
+            group["lr"] = full
+
+    report = audit_optimizer(lambda params: WarmedUp(params, retract="before"))
+    assert report, str(report)
 
 
 @pytest.mark.parametrize("retract", ["before", "after"])

@@ -1,6 +1,7 @@
 //! The audit of a whole optimizer, as a black box that runs [`Experiment`]s.
 
 mod experiment;
+mod later;
 mod momentum;
 mod parameters;
 mod recover;
@@ -56,13 +57,14 @@ impl Judge<'_> {
         Examiner { judge, profile, length: Length::Free, call: &mut call }.audit(&mut report)?;
 
         type Probe<'a, 'b> = fn(&mut Bench<'a, 'b>, &mut Report) -> Probed;
-        let probes: [(&str, Probe<'_, '_>); 6] = [
+        let probes: [(&str, Probe<'_, '_>); 7] = [
             ("retraction", Bench::probe_retraction),
             ("update scale", Bench::probe_update_scale),
             ("momentum", Bench::probe_momentum),
             ("step after a zero gradient", Bench::probe_zero_gradient),
             ("three parameters", Bench::probe_mixing),
             ("convolution", Bench::probe_convolution),
+            ("later step", Bench::probe_later_step),
         ];
         for (name, probe) in probes {
             match probe(&mut bench, &mut report) {

@@ -6,7 +6,7 @@
 use spectral_sphere::Matrix;
 
 use super::experiment::{Bench, Experiment, Interrupted, Probed, Storage};
-use crate::algebra::distance;
+use crate::algebra::relative_distance;
 use crate::report::number;
 use crate::solver::describe_change;
 use crate::{Cause, Fault, MomentumForm, Report};
@@ -72,7 +72,7 @@ impl Bench<'_, '_> {
         if let Some(change) = &small.change {
             report.add(Fault::new(Cause::ArgumentOverwritten, format!("{context}{change}")));
         }
-        if distance(small.lags.view(), large.lags.view()) > 4.0 * PRECISION {
+        if relative_distance(small.lags.view(), large.lags.view()) > 4.0 * PRECISION {
             let (small, large) = (number(small.lags[(0, 1)]), number(large.lags[(0, 1)]));
             let evidence =
                 format!("{context}the previous gradient weighs {small} if all have size 0.01, and {large} if 0.5");

@@ -25,6 +25,9 @@ const SEEN: f64 = 0.25;
 /// Twice the tangent limit of `bf16`; a larger error is not put down to the fit.
 const NOISE_CAP: f64 = 0.02;
 
+/// By this step even one warm-started power iteration a step has followed the weights.
+pub(super) const LATER_STEP: usize = 10;
+
 pub(super) struct Recovered {
     /// `D`, relative to the weights that it was subtracted from.
     pub update: Matrix,
@@ -50,7 +53,18 @@ impl Bench<'_, '_> {
 
     /// The optimizer as a solver, whose direction is known up to a factor.
     pub fn reply(&mut self, case: &Case) -> Reply {
-        let recovered = self.recover(&self.solo(&case.weights, &[&case.gradient], LONG_STRIDE));
+        self.read(case, &self.solo(&case.weights, &[&case.gradient], LONG_STRIDE))
+    }
+
+    /// The same at a later step, when the first was taken from `elsewhere`. The gradient never
+    /// changes, so every form of momentum is a multiple of it.
+    pub fn later_reply(&mut self, case: &Case, elsewhere: &Matrix) -> Reply {
+        let steps = self.solo(elsewhere, &[&case.gradient; LATER_STEP], LONG_STRIDE);
+        self.read(case, &Experiment { reset: Some(vec![case.weights.clone().into()]), ..steps })
+    }
+
+    fn read(&mut self, case: &Case, experiment: &Experiment) -> Reply {
+        let recovered = self.recover(experiment);
         let noise = recovered.as_ref().map_or(0.0, |recovered| (recovered.misfit / SEEN).min(NOISE_CAP));
         let (direction, change) = match recovered {
             // Both runs are the same, so any move shows only as a turn of the weights.
@@ -67,15 +81,17 @@ impl Bench<'_, '_> {
         Reply { direction, change, noise }
     }
 
-    /// Recovers the update of a one-step experiment on one parameter.
+    /// Recovers the last update of an experiment on one parameter, which takes one step or is reset.
     pub fn recover(&mut self, experiment: &Experiment) -> Probed<Recovered> {
         let mut opposite = experiment.clone();
-        let gradient = &mut opposite.gradients[0][0].matrix;
-        *gradient = scaled(gradient.view(), -1.0);
+        for gradient in opposite.gradients.iter_mut().flatten() {
+            gradient.matrix = scaled(gradient.matrix.view(), -1.0);
+        }
         let (trace, backward) = (self.run(experiment)?, self.last(&opposite)?);
         let change = (trace.changed_gradient.as_ref())
             .and_then(|(before, after)| describe_change("the gradient", before.view(), after.view()));
-        let (weights, forward, backward) = (experiment.weights[0].matrix.view(), trace.last(0).view(), backward.view());
+        let start = &experiment.reset.as_ref().unwrap_or(&experiment.weights)[0];
+        let (weights, forward, backward) = (start.matrix.view(), trace.last(0).view(), backward.view());
 
         let across = reject(backward, forward);
         // Nearer than this, the two results differ by rounding alone.

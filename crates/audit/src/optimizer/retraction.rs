@@ -1,8 +1,8 @@
 //! When the weights return to the sphere, in which norm, and whether they stay there.
 
-use spectral_sphere::{Accuracy, Matrix, tolerance};
+use spectral_sphere::{Accuracy, Matrix, Result, tolerance};
 
-use super::experiment::{Bench, Experiment, Probed};
+use super::experiment::{Bench, Experiment, Probed, Trace};
 use super::recover::scaling;
 use crate::algebra::{plus, scaled};
 use crate::inputs::{Family, Recipe, SHAPES};
@@ -69,7 +69,17 @@ impl Bench<'_, '_> {
             }
             report.conventions.radius = Some(self.radius_rule(radius, &tripled, gradient)?);
         }
-        self.probe_drift(report, radius)
+        let when = report.conventions.retraction;
+        for shape in SHAPES.into_iter().rev() {
+            if let Some(evidence) = self.drift(shape, when)? {
+                let cause = if when.is_some() { Cause::InexactRetraction } else { Cause::NeverRetracts };
+                report.add(Fault::new(cause, evidence));
+                report.conventions.retraction = Some(when.unwrap_or(Retraction::Never));
+                return Ok(());
+            }
+        }
+        report.conventions.retraction = Some(when.unwrap_or(Retraction::Gradual));
+        Ok(())
     }
 
     /// The spectral norm that a very short step leaves.
@@ -90,14 +100,14 @@ impl Bench<'_, '_> {
         Ok(scaling(radii))
     }
 
-    /// Follows the norm under a steady pull with noise, as in training.
-    fn probe_drift(&mut self, report: &mut Report, radius: f64) -> Probed {
-        let when = report.conventions.retraction;
-        let radius = if when.is_some() && radius > 0.0 { radius } else { 1.0 };
-        let weights = scaled(self.draw.weights(SHAPES[2], 1, 0.5)?.view(), radius);
-        let pull = self.draw.gaussian(SHAPES[2]);
-        let noisy = |_| plus(pull.view(), 1.0, self.draw.gaussian(SHAPES[2]).view());
+    /// Follows the norm under a steady pull with noise, as in training, and describes any drift
+    /// that a retraction at this time does not explain.
+    fn drift(&mut self, shape: (usize, usize), when: Option<Retraction>) -> Probed<Option<String>> {
+        let (unit, pull) = (self.draw.weights(shape, 1, 0.5)?, self.draw.gaussian(shape));
+        let radius = Some(self.radius(&unit, &pull)?).filter(|&radius| when.is_some() && radius > 0.0).unwrap_or(1.0);
+        let noisy = |_| plus(pull.view(), 1.0, self.draw.gaussian(shape).view());
         let gradients: Vec<Matrix> = (0..DRIFT_STEPS).map(noisy).collect();
+        let weights = scaled(unit.view(), radius);
         let trace = self.run(&self.solo(&weights, &gradients.iter().collect::<Vec<_>>(), DRIFT_STRIDE))?;
 
         let exactness = match self.profile {
@@ -105,9 +115,9 @@ impl Bench<'_, '_> {
             Profile::Fast => tolerance::radius_error(Accuracy::Fast),
             _ => SAME,
         };
-        // Weights that are stored before their retraction are off by up to the longest update.
-        let longest = DRIFT_STRIDE * (1.0 + self.profile.spread()) * 1.1;
-        let allowed = exactness + if when == Some(Retraction::After) { 0.0 } else { longest };
+        // Weights that are stored before their retraction are off by up to one update.
+        let allowed =
+            exactness + if when == Some(Retraction::After) { 0.0 } else { 1.1 * self.long_move(&trace)? / radius };
         let (mut worst, mut at) = (radius, 0);
         for (step, weights) in trace.weights.iter().enumerate() {
             let norm = self.judge.spectral_norm(weights[0].view())?;
@@ -115,15 +125,18 @@ impl Bench<'_, '_> {
                 (worst, at) = (norm, step + 1);
             }
         }
-        let drift = (worst / radius - 1.0).abs();
-        if drift > allowed {
-            let cause = if when.is_some() { Cause::InexactRetraction } else { Cause::NeverRetracts };
-            let evidence =
-                format!("‖W‖₂ goes from {} to {} in {at} steps, a drift of {drift:.1e}", number(radius), number(worst));
-            report.add(Fault::new(cause, evidence));
-        }
-        let otherwise = if drift > allowed { Retraction::Never } else { Retraction::Gradual };
-        report.conventions.retraction = Some(when.unwrap_or(otherwise));
-        Ok(())
+        let (drift, from, to) = ((worst / radius - 1.0).abs(), number(radius), number(worst));
+        let evidence =
+            || format!("{}x{}: ‖W‖₂ goes from {from} to {to} in {at} steps, a drift of {drift:.1e}", shape.0, shape.1);
+        Ok((drift > allowed).then(evidence))
+    }
+
+    /// The length that nine steps in ten stay within. It is measured, since a warm-up changes it; the
+    /// longest steps are left out, since they may be a retraction that is only occasional.
+    fn long_move(&self, trace: &Trace) -> Result<f64> {
+        let moves = trace.weights.windows(2).map(|pair| plus(pair[1][0].view(), -1.0, pair[0][0].view()));
+        let mut lengths = moves.map(|change| self.judge.spectral_norm(change.view())).collect::<Result<Vec<_>>>()?;
+        lengths.sort_by(f64::total_cmp);
+        Ok(lengths[lengths.len() * 9 / 10])
     }
 }

@@ -94,6 +94,8 @@ causes! {
         "These weights map the vector of ones to zero, so power iteration cannot start from it.";
     PowerIterationStopsEarly = "power_iteration_stops_early", NotTangent, TopVectors,
         "The top vectors are right at σ₂/σ₁ = 0.5 but not at 0.95; power iteration stops too early.";
+    StaleState = "stale_state", NotTangent, Multiplier,
+        "Only the first step is right: u, v or λ is kept from it, or λ is for the gradient and not the momentum.";
     NoOrthogonalisation = "no_orthogonalisation", NotOrthogonalised, Orthogonalisation,
         "The direction is a multiple of the gradient, apart from its normal part.";
     SingularValues = "singular_values", NotOrthogonalised, Orthogonalisation,

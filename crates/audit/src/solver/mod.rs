@@ -62,6 +62,16 @@ impl Examiner<'_> {
         Ok(())
     }
 
+    /// The faults that one plain input shows.
+    pub fn faults_on(&mut self, recipe: Recipe) -> Result<Vec<Fault>> {
+        let (trial, mut faults) = (self.examine(recipe, self.judge.plant(recipe)?)?, Vec::new());
+        for finding in &trial.findings {
+            let cause = self.diagnose(&trial, finding, &Baseline::default())?;
+            faults.extend(cause.map(|cause| Fault::new(cause, finding.evidence.clone())));
+        }
+        Ok(faults)
+    }
+
     fn tie_convention(&mut self, seed: u64) -> Result<&'static str> {
         let (mut draw, shape) = (Draw::new(&self.judge, seed), SHAPES[0]);
         let weights = draw.weights(shape, 3, 0.5)?;

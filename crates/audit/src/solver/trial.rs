@@ -2,7 +2,7 @@
 
 use spectral_sphere::{Matrix, Result, View};
 
-use crate::algebra::{distance, is_finite, mean, scaled};
+use crate::algebra::{is_finite, mean, relative_distance, scaled};
 use crate::inputs::{Family, Recipe};
 use crate::report::number;
 use crate::{Case, CaseResult, Cause, Check, Figures, Judge, Part, Profile, Verdict};
@@ -120,7 +120,7 @@ impl Examiner<'_> {
     fn compare_scales(&mut self, trial: &mut Trial, direction: View<'_>) {
         let gradient = scaled(trial.case.gradient.view(), 10f64.powi(-trial.recipe.decade));
         let Ok(unscaled) = self.ask(&Case { gradient, ..trial.case.clone() }).direction else { return };
-        let moved = distance(direction, unscaled.view());
+        let moved = relative_distance(direction, unscaled.view());
         if moved > self.profile.repeatability() {
             let evidence = format!("the direction differs from that for G/‖G‖ by {} of its size", number(moved));
             trial.find_evident(Cause::Clamp, evidence);
@@ -205,12 +205,12 @@ pub(crate) fn describe_change(name: &str, before: View<'_>, after: View<'_>) -> 
     if before.shape() != after.shape() {
         return Some(format!("{name} is reshaped in place"));
     }
-    if distance(after, before) == 0.0 {
+    if relative_distance(after, before) == 0.0 {
         return None;
     }
     let factor = after.dot(before) / before.dot(before);
     // The bound allows for the rounding of `bf16`.
-    Some(if distance(scaled(before, factor).view(), after) < 1e-2 {
+    Some(if relative_distance(scaled(before, factor).view(), after) < 1e-2 {
         format!("{name} is multiplied by {} in place", number(factor))
     } else {
         format!("{name} is overwritten")
