@@ -49,8 +49,9 @@ pub fn rank((rows, columns): (usize, usize)) -> f64 {
 }
 
 /// A gradient is normal to the sphere when its tangent part is below this fraction of it, in the
-/// Frobenius norm. The normals themselves are known only to a few `ε·condition`. The cap stops a
-/// tie tolerance that cuts through a cluster from making real gradients count as normal.
+/// Frobenius norm. The normals themselves are known only to a few `ε·condition`: up to 4.4 of them,
+/// measured against extended precision. The cap stops a tie tolerance that cuts through a cluster
+/// from making real gradients count as normal.
 pub fn stationary((rows, columns): (usize, usize), condition: f64) -> f64 {
-    4.0 * f64::EPSILON * (((rows + columns) as f64).sqrt() + condition.min(1.0 / TIE))
+    4.0 * f64::EPSILON * (((rows + columns) as f64).sqrt() + 2.0 * condition.min(1.0 / TIE))
 }

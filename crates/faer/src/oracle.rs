@@ -49,7 +49,9 @@ impl FaerOracle {
             )
         })
         .map_err(|_| Error::NoConvergence("singular value decomposition"))?;
-        let values = values.iter().map(|value| tall.unscale(value * unit, "singular value")).collect::<Result<_>>()?;
+        // faer can return −0.
+        let values =
+            values.iter().map(|value| tall.unscale(value.abs() * unit, "singular value")).collect::<Result<_>>()?;
         let (left, right) = if tall.is_transposed() { (right, left) } else { (left, right) };
         Ok(Svd { left: export(left.as_ref()), values, right: export(right.as_ref()) })
     }

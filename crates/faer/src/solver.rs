@@ -135,3 +135,25 @@ fn simple(problem: &Problem<'_>, pair: Pairs<'_>, reduction: Option<Reduction>, 
     answer.work.abandoned = abandoned;
     Ok(answer)
 }
+
+#[cfg(test)]
+mod tests {
+    use faer::Par;
+
+    use super::*;
+
+    #[test]
+    fn a_fast_answer_that_fails_its_check_is_replaced() {
+        let gradient = Matrix::from_rows(&[[-3.0, 1.0], [1.0, 1.0]]).unwrap();
+        let axis = Mat::identity(2, 1);
+        let pair = Pairs { left: axis.as_ref(), right: axis.as_ref(), rule: TieRule::Symmetric };
+        // More than the fast route can give.
+        let allowed = tolerance::residuals(Accuracy::Exact, 1, 2);
+        let (gradient, normals) = (gradient.view(), Normals::Pairs(pair));
+        let problem = Problem { gradient, norm: gradient.frobenius_norm(), normals, allowed, par: Par::Seq };
+
+        let answer = simple(&problem, pair, None, Accuracy::Fast).unwrap();
+        assert_eq!((answer.work.route, &answer.work.abandoned[..]), (Route::OneSvd, &[Route::OneGram][..]));
+        assert!(answer.residuals().within(&allowed), "{:?}", answer.residuals());
+    }
+}

@@ -8,12 +8,13 @@ const STRETCH: usize = 32;
 
 /// The observed growth for each step of heavy ball with α = 1 on `f = ½·alpha_lambda·w²`.
 ///
-/// The run starts at rest at `w = 1` and takes about `steps` steps; the first half is left to
-/// the transient. The error of the estimate falls like `1/steps`.
+/// The run takes about `steps` steps; the first half is left to the transient. The error of the
+/// estimate falls like `1/steps`.
 pub fn measured_rate(dynamics: &dyn Dynamics, alpha_lambda: f64, beta: f64, steps: usize) -> Result<f64> {
     let quadratic = Quadratic::diagonal(&[alpha_lambda])?;
     let stretches = steps.div_ceil(2 * STRETCH).max(1);
-    let mut state = State::at_rest(&[1.0]);
+    // Not at rest, which at αλ = 0 is a fixed point that hides the growth at the rate β.
+    let mut state = State { position: vec![1f64.cos()], velocity: vec![1f64.sin()] };
     let mut growth = 0.0;
     for stretch in 0..2 * stretches {
         let run = dynamics.run(&quadratic, HeavyBall { alpha: 1.0, beta }, &state, STRETCH)?;

@@ -3,7 +3,7 @@
 use spectral_sphere::{Layout, Matrix, Options, Radius, Threads, TopSpace, solve_batch, step_batch};
 
 use super::Property;
-use super::trial::{Checked, Trial, require};
+use super::trial::{Checked, Trial, judge_if, require};
 use crate::algebra::{columns, shorter, times, transposed};
 use crate::certificate::Reference;
 use crate::inputs::{Family, Problem, Size, Tie};
@@ -58,6 +58,7 @@ fn batch(trial: &mut Trial<'_>, problem: &Problem) -> Checked {
 
 fn threads(trial: &mut Trial<'_>, problem: &Problem) -> Checked {
     let options = Options { threads: Threads::new(THREADS)?, ..problem.options };
+    judge_if(options.threads != Threads::ONE, "there is only one core")?;
     let parallel = trial.subject.solver.solve(problem.weights.view(), problem.gradient.view(), &options)?;
     let (base, other) = (trial.solve(problem)?, trial.certify(problem, parallel)?);
     trial.same_answer(problem, &base, &other, &other.solution.direction)

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Outcome;
 use crate::inputs::Case;
+use crate::properties::Check;
 use crate::{Error, Property, Subject};
 
 const VERSION: u32 = 1;
@@ -48,6 +49,9 @@ impl Replay {
     /// Judges the case again.
     pub fn run(&self, subject: Subject<'_>) -> Result<Outcome, Error> {
         let property = Property::named(&self.property)?;
+        if matches!(property.check, Check::Problem(..)) != matches!(self.case, Case::Problem(_)) {
+            return Err(Error::Replay(format!("its case is of another kind than {} judges", property.name)));
+        }
         let mut outcome = Outcome::new(property, subject);
         if let Some(message) = outcome.count(property.judge(subject, &self.case)) {
             outcome.failure = Some(super::Failure { index: 0, message, replay: Some(self.clone()) });

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use spectral_sphere::Route;
+use spectral_sphere::{Route, Threads};
 use spectral_sphere_verify::{Outcome, Report, Suite};
 
 use crate::backends;
@@ -24,7 +24,8 @@ fn every_property_holds_on_nalgebra() {
 #[test]
 fn every_property_judges_at_least_half_of_its_cases() {
     for outcome in REPORTS.iter().flat_map(|report| &report.outcomes) {
-        assert!(outcome.cases > 0 && 2 * outcome.unjudged_cases() <= outcome.cases, "{outcome}");
+        let needs_more_cores = outcome.property == "threads" && Threads::all() == Threads::ONE;
+        assert!(needs_more_cores || (outcome.cases > 0 && 2 * outcome.unjudged_cases() <= outcome.cases), "{outcome}");
     }
 }
 
@@ -41,6 +42,7 @@ fn the_generators_reach_every_route_and_fallback() {
     let one_factorisation = BTreeSet::from([Route::OneGram, Route::OneSvd]);
     assert_eq!(routes(&REPORTS[0], |outcome| outcome.routes.keys()), all);
     assert_eq!(routes(&REPORTS[1], |outcome| outcome.routes.keys()), &all - &one_factorisation);
+    // No known input fails the check of `one_gram`, so a test in the faer crate forces that fallback.
     let abandoned = routes(&REPORTS[0], |outcome| outcome.abandoned.keys());
-    assert!(abandoned.is_superset(&one_factorisation), "{abandoned:?}");
+    assert!(abandoned.contains(&Route::OneSvd), "{abandoned:?}");
 }

@@ -89,6 +89,8 @@ fn a_later_or_damaged_case_is_refused() {
     {
         assert!(matches!(Replay::from_json(&text.replace(from, to)), Err(Error::Replay(_))), "{from}");
     }
+    let mismatched = Replay { property: "momentum-rate".into(), ..Replay::from_json(text).unwrap() };
+    assert!(matches!(mismatched.run(backends()[0].subject), Err(Error::Replay(_))));
 }
 
 #[test]

@@ -1,5 +1,8 @@
 //! The dual as a function of λ, from three numbers at each node of a quadrature.
 
+/// Several times what bisection alone, on every third trial, would need.
+const MAX_TRIALS: usize = 1000;
+
 /// Woodbury's coefficients at one node: `det(ZᵀZ + τ²I) / det(GᵀG + τ²I) = (1 + λc)² + λ²ab`.
 #[derive(Clone, Copy)]
 pub(super) struct Node {
@@ -50,7 +53,7 @@ impl Root {
     pub(super) fn find(nodes: &[Node], reach: f64, smoothing: f64) -> Self {
         let [mut low, mut high] = [-reach, reach].map(|lambda| (lambda, slope(nodes, lambda)));
         let (mut recent, mut widths, mut trials) = ([low, high], [f64::INFINITY; 3], 2);
-        loop {
+        while trials < MAX_TRIALS {
             let (width, enough) = (high.0 - low.0, (1e-14 * low.0.abs().max(high.0.abs())).max(1e-5 * smoothing));
             if width <= enough || width.is_nan() {
                 break;

@@ -15,6 +15,8 @@ use super::newton::Point;
 use crate::linalg::{add_product, cholesky, dot, inner, plus, product, scale_rows};
 use crate::routes::nodes::Nodes;
 
+/// Enough for δ to shrink to rounding level.
+const MAX_LEVELS: usize = 20;
 /// The quadrature's error is then `4·exp(−π²/0.45) = 1e-9`.
 const SPACING: f64 = 0.45;
 /// The last node relative to the nuclear norm, for an error below that one.
@@ -32,15 +34,16 @@ pub(super) fn pays(multiplicity: usize, columns: usize) -> bool {
 pub(super) fn minimise(point: &Point<'_>, mut smoothing: f64, shrink: f64, bias: f64) -> (Mat<f64>, f64) {
     let count = point.pairs.count();
     let mut change = Mat::zeros(count, count);
-    loop {
+    for _ in 0..MAX_LEVELS {
         // The change can bring k singular values near δ, and each of those costs up to 0.3·δ.
         let is_last = point.bias(smoothing) + 0.3 * count as f64 * smoothing / point.svd.nuclear_norm() <= bias;
         let enough = if is_last { bias } else { 0.01 };
         if !Model::new(point, smoothing).descend(&mut change, enough) || is_last {
-            return (change, smoothing);
+            break;
         }
         smoothing /= shrink;
     }
+    (change, smoothing)
 }
 
 struct Model<'a> {
