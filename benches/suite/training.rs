@@ -17,8 +17,13 @@ pub fn add(criterion: &mut Criterion) {
         for shape in shapes(solver) {
             let make = || {
                 let Problem { weights, gradient } = Problem::new(shape, Spectrum::PowerLaw, 0);
-                let first =
-                    step(Parameter { weights: weights.view(), gradient: gradient.view(), buffer: None, top: None });
+                let first = step(Parameter {
+                    weights: weights.view(),
+                    gradient: gradient.view(),
+                    buffer: None,
+                    top: None,
+                    radius: None,
+                });
                 (first, Spectrum::PowerLaw.matrix(shape, 2))
             };
             bench(
@@ -31,6 +36,7 @@ pub fn add(criterion: &mut Criterion) {
                         gradient: gradient.view(),
                         buffer: Some(buffer.view()),
                         top: last.top.as_ref(),
+                        radius: None,
                     })
                 },
                 |(first, _), Advanced { step, buffer }| {

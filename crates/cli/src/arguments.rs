@@ -1,8 +1,8 @@
 //! Options that several subcommands share.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use spectral_sphere::{Accuracy, Method, Options, Published, Sphere, Threads, TieRule, Ties, Update, tolerance, words};
+use spectral_sphere::{Accuracy, Choices, MethodName, Sphere, Threads, TieRule};
 
 use crate::backend::Backend;
 
@@ -27,18 +27,6 @@ impl ThreadArgs {
     }
 }
 
-words! {
-    /// [`Method`] and [`Update`] as one word.
-    MethodName("method") {
-        /// The backend's own.
-        Certified = "certified",
-        /// The inverse-free update.
-        Published = "published",
-        /// The update with `Q⁻¹`.
-        PublishedInverse = "published-inverse",
-    }
-}
-
 /// How `solve` and `step` find the direction.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Solver")]
@@ -60,7 +48,7 @@ pub struct SolverArgs {
     #[arg(long, value_name = "FRACTION", allow_hyphen_values = true)]
     tie_tolerance: Option<f64>,
     /// `published` is the iteration in the article's code, `published-inverse` its update with Q⁻¹
-    #[arg(long, default_value = "certified", value_parser = word(MethodName::ALL, MethodName::name))]
+    #[arg(long, default_value_t, value_parser = word(MethodName::ALL, MethodName::name))]
     method: MethodName,
     /// The most steps of the published iteration [default: 100]
     #[arg(long, value_name = "N", allow_hyphen_values = true)]
@@ -76,42 +64,23 @@ pub struct SolverArgs {
 }
 
 impl SolverArgs {
-    /// The checked options. An option that the method would ignore is an error.
-    pub fn options(&self) -> Result<Options> {
-        let published = |update| {
-            Method::Published(Published {
-                update,
-                iterations: self.iterations.unwrap_or(Published::default().iterations),
-                momentum: self.beta.unwrap_or_default(),
-                start: self.start,
-            })
+    /// The choices, checked before any file is read.
+    pub fn choices(&self) -> Result<Choices> {
+        let Self { accuracy, sphere, tie_tolerance, method, iterations, beta, start, .. } = *self;
+        let (tie_rule, threads) = (self.ties, self.threads.threads()?);
+        let choices = Choices {
+            accuracy,
+            sphere,
+            tie_rule,
+            tie_tolerance,
+            tie_spread: None,
+            method,
+            iterations,
+            beta,
+            start,
+            threads,
         };
-        let method = match self.method {
-            MethodName::Certified => Method::Certified,
-            MethodName::Published => published(Update::InverseFree),
-            MethodName::PublishedInverse => published(Update::Inverse),
-        };
-        if method == Method::Certified {
-            let unused = self.iterations.is_none() && self.beta.is_none() && self.start.is_none();
-            ensure!(unused, "--iterations, --beta and --start need --method published or published-inverse");
-        } else {
-            ensure!(self.ties != Some(TieRule::Symmetric), "the published iteration knows only --ties diagonal");
-        }
-        let ties = Ties {
-            rule: self.ties.unwrap_or_default(),
-            tolerance: self.tie_tolerance.unwrap_or(tolerance::TIE),
-            spread: 0.0,
-        };
-        let options =
-            Options { accuracy: self.accuracy, sphere: self.sphere, ties, method, threads: self.threads.threads()? };
-        options.check()?;
-        Ok(options)
-    }
-
-    /// `options` for one problem: on its threads, and with ties that allow for the rounding of its
-    /// weights, unless the user has said what a tie is.
-    pub fn for_problem(&self, options: &Options, problem: &crate::inputs::Problem<'_>) -> Options {
-        let spread = if self.tie_tolerance.is_some() { 0.0 } else { problem.tensor.float().tie_spread() };
-        Options { ties: Ties { spread, ..options.ties }, threads: problem.threads, ..*options }
+        choices.options(0.0)?;
+        Ok(choices)
     }
 }

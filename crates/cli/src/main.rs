@@ -6,6 +6,7 @@ mod commands;
 mod inputs;
 mod output;
 mod plot;
+mod simulation;
 
 use std::process::ExitCode;
 

@@ -93,6 +93,7 @@ fn bad_usage_exits_2_and_names_the_cause() {
     let cases = [
         ("--only tangnet", "tangent"),
         ("--shard 0/2", "from 1 to N"),
+        ("--cases 1 --shard 2/2", "has no cases"),
         ("--cases 0", "--cases"),
         ("--threads 0", "thread count"),
         ("--replay missing.json", "missing.json"),

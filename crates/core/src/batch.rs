@@ -26,6 +26,11 @@ pub fn step_batch(
     })
 }
 
+/// The multiply-adds in the Gram matrix of this shape. A solve's time is in proportion to it.
+pub fn cost((rows, columns): (usize, usize)) -> usize {
+    rows.saturating_mul(columns).saturating_mul(rows.min(columns))
+}
+
 /// Runs one job for each shape and returns the results in order. The largest start first, so that
 /// no thread is left with a long job at the end.
 pub(crate) fn largest_first<T: Send>(
@@ -34,10 +39,7 @@ pub(crate) fn largest_first<T: Send>(
     job: impl Fn(usize, &Options) -> T + Sync,
 ) -> Vec<T> {
     let mut order: Vec<usize> = (0..shapes.len()).collect();
-    order.sort_by_key(|&index| {
-        let (rows, columns) = shapes[index];
-        Reverse((rows * columns).saturating_mul(rows.min(columns)))
-    });
+    order.sort_by_key(|&index| Reverse(cost(shapes[index])));
     let each = Options { threads: options.threads.shared_by(shapes.len()), ..*options };
     let next = AtomicUsize::new(0);
     let mut results = options.threads.map(shapes.len(), |_| {

@@ -12,6 +12,7 @@
 //! with an example.
 
 mod batch;
+mod choices;
 mod error;
 mod matrix;
 pub mod momentum;
@@ -24,11 +25,12 @@ mod threads;
 pub mod tolerance;
 mod words;
 
-pub use batch::{solve_batch, step_batch};
+pub use batch::{cost, solve_batch, step_batch};
+pub use choices::{Choices, MethodName};
 pub use error::{Error, Input, Result};
 pub use matrix::{Layout, Matrix, View};
 pub use options::{Accuracy, Method, Options, Published, Radius, Sphere, TieRule, Ties, Update};
 pub use oracle::{Eigen, Oracle, Svd};
 pub use solution::{Iterate, Multiplier, Residuals, Route, Solution, Status, Step, TopSpace, Work};
-pub use solver::{Answer, Constraint, Solver, Tall};
+pub use solver::{Answer, Constraint, Solver, Tall, check_learning_rate};
 pub use threads::Threads;

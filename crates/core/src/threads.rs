@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::{Error, Result};
+use crate::{Error, Result, cost};
 
 /// Below this many multiply-adds in one Gram matrix (about 128×128), waking a second thread
 /// costs more than it saves.
@@ -45,9 +45,8 @@ impl Threads {
     }
 
     /// These threads, or one where a matrix of this shape is too small to gain from more.
-    pub fn for_shape(self, (rows, columns): (usize, usize)) -> Self {
-        let work = rows.saturating_mul(columns).saturating_mul(rows.min(columns));
-        if work < PARALLEL_WORK { Self::ONE } else { self }
+    pub fn for_shape(self, shape: (usize, usize)) -> Self {
+        if cost(shape) < PARALLEL_WORK { Self::ONE } else { self }
     }
 
     /// What each of `jobs` concurrent jobs may use.

@@ -10,7 +10,7 @@ use spectral_sphere_faer::{Faer, FaerOracle};
 
 use crate::arrays::{Array, Borrowed, to_array, to_matrix};
 use crate::input::{Stored, with_views};
-use crate::options::Choices;
+use crate::options;
 use crate::{raise, to_json};
 
 /// The report as JSON and as text, and a test for each fault.
@@ -25,7 +25,7 @@ pub fn check(
     profile: &str,
     keywords: &Bound<'_, PyDict>,
 ) -> PyResult<String> {
-    let (profile, options) = (profile.parse().map_err(raise)?, Choices::parse(keywords, stored)?.options);
+    let (profile, options) = (profile.parse().map_err(raise)?, options::parse(keywords, stored)?.1);
     let check = with_views(keywords.py(), &[&weights, &gradient, &direction], options.threads, |views| {
         with_judge(options, |judge| judge.check(views[0], views[1], views[2]))
     })?;

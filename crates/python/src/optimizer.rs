@@ -8,7 +8,7 @@ use spectral_sphere::{Error, Solver, TopSpace};
 
 use crate::arrays::{Array, Borrowed, into_array, to_matrix, view};
 use crate::input::{Stored, with_views};
-use crate::options::{self, Choices};
+use crate::options;
 use crate::raise;
 
 /// The settings of a `torch.optim` parameter group.
@@ -24,19 +24,26 @@ pub struct Group<'py> {
 /// A [`TopSpace`]: the left vectors, the right vectors, the norm and the condition.
 type Top<Matrix> = (Matrix, Matrix, f64, f64);
 
-/// A name for errors, the weights, the gradient, and the buffer and top space of the last step.
+/// A name for errors, the weights, the gradient, and the buffer, top space and radius of the last step.
 #[derive(FromPyObject)]
-pub struct Parameter<'py>(String, Stored<'py>, Stored<'py>, Option<Borrowed<'py>>, Option<Top<Borrowed<'py>>>);
+pub struct Parameter<'py>(
+    String,
+    Stored<'py>,
+    Stored<'py>,
+    Option<Borrowed<'py>>,
+    Option<Top<Borrowed<'py>>>,
+    Option<f64>,
+);
 
-/// The new weights, buffer and top space, and whether the direction is certified.
-type Outcome<'py> = (Array<'py>, Array<'py>, Option<Top<Array<'py>>>, bool);
+/// The new weights, buffer, top space and radius, and whether the direction is certified.
+type Outcome<'py> = (Array<'py>, Array<'py>, Option<Top<Array<'py>>>, f64, bool);
 
 fn settings(
     group: &Group<'_>,
     keywords: &Bound<'_, PyDict>,
     stored: &str,
 ) -> PyResult<(&'static dyn Solver, Settings)> {
-    let Choices { solver, options } = Choices::parse(keywords, stored)?;
+    let (solver, options) = options::parse(keywords, stored)?;
     let form = if group.nesterov { Form::Nesterov } else { Form::HeavyBall };
     let radius = options::radius(&group.radius)?;
     Ok((solver, Settings { learning_rate: group.lr, momentum: group.momentum, form, radius, options }))
@@ -59,10 +66,11 @@ pub fn advance<'py>(
     let top_space = |(left, right, norm, condition): &Top<Borrowed<'_>>| -> PyResult<_> {
         Ok(TopSpace { norm: *norm, left: to_matrix(left)?, right: to_matrix(right)?, condition: *condition })
     };
-    let tops = parameters.iter().map(|Parameter(.., top)| top.as_ref().map(top_space).transpose());
+    let tops = parameters.iter().map(|Parameter(.., top, _)| top.as_ref().map(top_space).transpose());
     let tops = tops.collect::<PyResult<Vec<_>>>()?;
-    let buffers = parameters.iter().map(|Parameter(.., buffer, _)| buffer.as_ref().map(view).transpose());
+    let buffers = parameters.iter().map(|Parameter(.., buffer, _, _)| buffer.as_ref().map(view).transpose());
     let buffers = buffers.collect::<PyResult<Vec<_>>>()?;
+    let radii: Vec<_> = parameters.iter().map(|Parameter(.., radius)| *radius).collect();
     let matrices: Vec<_> =
         parameters.iter().flat_map(|Parameter(_, weights, gradient, ..)| [weights, gradient]).collect();
 
@@ -72,6 +80,7 @@ pub fn advance<'py>(
             gradient: views[2 * at + 1],
             buffer: buffers[at],
             top: tops[at].as_ref(),
+            radius: radii[at],
         };
         optimizer::advance(solver, &(0..tops.len()).map(parameter).collect::<Vec<_>>(), &settings)
     })?;
@@ -81,7 +90,7 @@ pub fn advance<'py>(
     })?;
     let outcome = |Advanced { step, buffer }| {
         let top = step.top.map(|top| (into_array(py, top.left), into_array(py, top.right), top.norm, top.condition));
-        (into_array(py, step.weights), into_array(py, buffer), top, step.solution.status.is_certified())
+        (into_array(py, step.weights), into_array(py, buffer), top, step.radius, step.solution.status.is_certified())
     };
     Ok(advanced.into_iter().map(outcome).collect())
 }

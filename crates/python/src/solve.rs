@@ -9,7 +9,7 @@ use spectral_sphere::{Multiplier, Solution, Step};
 
 use crate::arrays::{Array, into_array};
 use crate::input::{Stored, with_views};
-use crate::options::{self, Choices};
+use crate::options;
 use crate::raise;
 
 #[pyfunction]
@@ -19,7 +19,7 @@ pub fn solve<'py>(
     gradient: Stored<'py>,
     keywords: &Bound<'py, PyDict>,
 ) -> PyResult<Bound<'py, PyTuple>> {
-    let (py, Choices { solver, options }) = (keywords.py(), Choices::parse(keywords, stored)?);
+    let (py, (solver, options)) = (keywords.py(), options::parse(keywords, stored)?);
     let (solution, seconds) = with_views(py, &[&weights, &gradient], options.threads, |views| {
         timed(|| solver.solve(views[0], views[1], &options))
     })?;
@@ -35,7 +35,7 @@ pub fn step<'py>(
     radius: &Bound<'py, PyAny>,
     keywords: &Bound<'py, PyDict>,
 ) -> PyResult<(Array<'py>, Bound<'py, PyTuple>, f64, f64, f64)> {
-    let (py, Choices { solver, options }) = (keywords.py(), Choices::parse(keywords, stored)?);
+    let (py, (solver, options)) = (keywords.py(), options::parse(keywords, stored)?);
     let radius = options::radius(radius)?;
     let (step, seconds) = with_views(py, &[&weights, &gradient], options.threads, |views| {
         timed(|| solver.step(views[0], views[1], learning_rate, radius, &options))
@@ -46,7 +46,7 @@ pub fn step<'py>(
 
 #[pyfunction]
 pub fn msign<'py>(matrix: Stored<'py>, keywords: &Bound<'py, PyDict>) -> PyResult<Array<'py>> {
-    let (py, Choices { solver, options }) = (keywords.py(), Choices::parse(keywords, "")?);
+    let (py, (solver, options)) = (keywords.py(), options::parse(keywords, "")?);
     let sign = with_views(py, &[&matrix], options.threads, |views| solver.msign(views[0], options.threads))?;
     Ok(into_array(py, sign.map_err(raise)?))
 }

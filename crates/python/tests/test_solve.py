@@ -192,5 +192,6 @@ def test_momentum_gives_the_articles_pair_and_reports_divergence():
     assert (best.alpha, best.beta, best.rate) == pytest.approx((5 / 9, 4 / 9, 2 / 3))
     assert abs(best.modes[1].roots[0]) == pytest.approx(2 / 3)
     assert momentum([5], alpha=1, beta=0.5).modes[0].regime == "divergent"
-    with pytest.raises(ValueError, match="both alpha and beta"):
-        spectral_sphere.momentum([1], alpha=0.1)
+    assert momentum([1], alpha=0.25).beta == pytest.approx(0.25)
+    with pytest.raises(ValueError, match="no β is critical"):
+        spectral_sphere.momentum([1], alpha=-1)

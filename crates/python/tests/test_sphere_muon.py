@@ -99,7 +99,8 @@ def test_version_one_state_still_loads_and_other_state_is_refused():
     buffer = torch.tensor([[0.0, 2], [2, 4]], dtype=torch.float64)
     group = {"lr": 0.1, "momentum": 0.5, "nesterov": False, "radius": 1.0, "three_d": None, "accuracy": "exact"}
     group |= {"backend": "faer", "threads": None, "state_version": 1, "params": [0]}
-    saved = {"state": {0: {"momentum_buffer": buffer, "top": [[column, column, 1.0, 2.0]]}}, "param_groups": [group]}
+    state = {"momentum_buffer": buffer, "top": [[column, column, 1.0, 2.0]], "radius": [1.0]}
+    saved = {"state": {0: state}, "param_groups": [group]}
     parameter = torch.nn.Parameter(torch.diag(torch.tensor([1, 0.5])))
     optimizer = SphereMuon([parameter])
     optimizer.load_state_dict(saved)
@@ -151,3 +152,24 @@ def test_an_unsuitable_group_is_refused_and_not_added(shape, settings, message):
     with pytest.raises(ValueError, match=message):
         optimizer.add_param_group({"params": parameters(shape), **settings})
     assert len(optimizer.param_groups) == 1
+
+
+def test_a_kept_radius_does_not_wander_with_the_rounding_of_bfloat16():
+    generator = torch.Generator().manual_seed(0)
+    parameter = torch.nn.Parameter(torch.randn(4, 3, generator=generator).bfloat16())
+    start = torch.linalg.matrix_norm(parameter.double(), 2).item()
+    optimizer = SphereMuon([parameter], radius="keep")
+    for _ in range(1000):
+        parameter.grad = torch.randn(4, 3, generator=generator).bfloat16()
+        optimizer.step()
+        assert torch.linalg.matrix_norm(parameter.double(), 2).item() == pytest.approx(start, rel=2**-8)
+
+
+def test_load_hooks_see_the_state():
+    optimizer = SphereMuon(parameters((4, 3)))
+    take_steps(optimizer, [0])
+    seen = []
+    optimizer.register_load_state_dict_pre_hook(lambda _, saved: seen.append(len(saved["state"])))
+    optimizer.register_load_state_dict_post_hook(lambda loaded: seen.append(len(loaded.state)))
+    optimizer.load_state_dict(optimizer.state_dict())
+    assert seen == [1, 1]

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde::Serialize;
-use spectral_sphere::{Input, Options, Sphere, Ties, tolerance};
+use spectral_sphere::{Choices, Input, Sphere};
 use spectral_sphere_audit::{Check, Judge, Profile, Verdict};
 use spectral_sphere_faer::{Faer, FaerOracle};
 
@@ -62,14 +62,13 @@ struct Judged {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let ties = Ties { tolerance: args.tie_tolerance.unwrap_or(tolerance::TIE), ..Ties::default() };
-    let options = Options { sphere: args.sphere, ties, threads: args.threads.threads()?, ..Options::default() };
-    options.check()?;
+    let threads = args.threads.threads()?;
+    let choices = Choices { sphere: args.sphere, tie_tolerance: args.tie_tolerance, threads, ..Choices::default() };
+    choices.options(0.0)?;
     let inputs = args.inputs.open(&[(Input::Direction, &args.direction)])?;
 
-    let results = inputs.map(options.threads, |problem| {
-        let spread = if args.tie_tolerance.is_some() { 0.0 } else { problem.tensor.float().tie_spread() };
-        let options = Options { ties: Ties { spread, ..ties }, threads: problem.threads, ..options };
+    let results = inputs.map(threads, |problem| {
+        let options = problem.options(&choices)?;
         let judge = Judge { solver: &Faer, oracle: &FaerOracle::new(problem.threads), options };
         let [weights, gradient, direction] = [0, 1, 2].map(|file| problem.matrices[file].view());
         let check = judge.check(weights, gradient, direction)?;

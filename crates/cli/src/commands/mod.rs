@@ -2,8 +2,8 @@
 
 mod cases;
 mod check;
-pub mod momentum;
-pub mod region;
+mod momentum;
+mod region;
 mod solve;
 mod step;
 mod verify;

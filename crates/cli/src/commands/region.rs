@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::value_parser;
 use serde::Serialize;
-use spectral_sphere::Matrix;
 use spectral_sphere::momentum::{HeavyBall, sweep};
 
 use super::Outcome;
@@ -14,6 +13,7 @@ use crate::backend::Backend;
 use crate::output::{self, residual};
 use crate::plot::region::Axes;
 use crate::plot::{self, PlotFile};
+use crate::simulation::Grid;
 
 const EXAMPLES: &str = "Examples:
   sphere region --plot region.svg
@@ -46,14 +46,6 @@ pub struct Args {
     /// Print JSON, with every measured rate
     #[arg(long)]
     json: bool,
-}
-
-/// Measured rates: one row for each β, one column for each `αλ`.
-#[derive(Serialize)]
-pub struct Grid {
-    pub alpha_lambdas: Vec<f64>,
-    pub betas: Vec<f64>,
-    pub rates: Matrix,
 }
 
 /// How many runs converge exactly when the theory says so.

@@ -1,17 +1,16 @@
 //! `sphere solve`: the direction and its certificate for every pair of matrices.
 
-use std::fs;
 use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use serde::Serialize;
-use spectral_sphere::Method;
+use spectral_sphere::MethodName;
 use spectral_sphere_io::{Float, Tensor, TensorWriter};
 
 use super::Outcome;
 use crate::arguments::SolverArgs;
-use crate::inputs::{InputArgs, Inputs, Skipped};
+use crate::inputs::{InputArgs, Inputs, Skipped, is_same_file};
 use crate::output::{self, Certificate};
 use crate::plot::{PlotFile, dual};
 
@@ -47,9 +46,9 @@ struct Report<'a> {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let options = args.solver.options()?;
+    let choices = args.solver.choices()?;
     ensure!(
-        !args.trace || options.method != Method::Certified,
+        !args.trace || choices.method != MethodName::Certified,
         "--trace needs --method published or published-inverse"
     );
     let inputs = args.inputs.open(&[])?;
@@ -62,9 +61,9 @@ pub fn run(args: Args) -> Result<Outcome> {
     );
     let solver = args.solver.backend.solver();
 
-    let results = inputs.map(options.threads, |problem| {
+    let results = inputs.map(choices.threads, |problem| {
         let (weights, gradient) = (problem.matrices[0].view(), problem.matrices[1].view());
-        let options = args.solver.for_problem(&options, &problem);
+        let options = problem.options(&choices)?;
         let start = Instant::now();
         let solution = solver.solve(weights, gradient, &options)?;
         let seconds = start.elapsed().as_secs_f64();
@@ -96,9 +95,12 @@ pub fn run(args: Args) -> Result<Outcome> {
 
 fn writer(args: &Args, inputs: &Inputs) -> Result<Option<TensorWriter>> {
     let Some(out) = &args.out else { return Ok(None) };
-    let is_weights =
-        fs::canonicalize(out).is_ok_and(|out| fs::canonicalize(&args.inputs.weights).is_ok_and(|w| w == out));
-    ensure!(!is_weights, "{}: directions would replace the weights; `sphere step` is what updates them", out.display());
+    let (name, InputArgs { weights, gradient, .. }) = (out.display(), &args.inputs);
+    ensure!(
+        !is_same_file(out, weights),
+        "{name}: directions would replace the weights; `sphere step` is what updates them"
+    );
+    ensure!(!is_same_file(out, gradient), "{name}: directions would replace the gradient");
     let directions = inputs.paired().map(|tensor| Tensor::new(tensor.name(), tensor.shape().to_vec(), Float::F64));
     Ok(Some(TensorWriter::create(out, directions.collect(), None)?))
 }

@@ -6,12 +6,12 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use serde::Serialize;
-use spectral_sphere::{Radius, Sphere, Step};
+use spectral_sphere::{Radius, Sphere, Step, check_learning_rate};
 use spectral_sphere_io::{Float, Tensor, TensorWriter};
 
 use super::Outcome;
 use crate::arguments::SolverArgs;
-use crate::inputs::{InputArgs, Skipped};
+use crate::inputs::{InputArgs, Skipped, is_same_file};
 use crate::output::{self, Certificate, number};
 
 const EXAMPLES: &str = "Example:
@@ -59,11 +59,13 @@ struct Report<'a> {
 }
 
 pub fn run(args: Args) -> Result<Outcome> {
-    let options = args.solver.options()?;
+    let choices = args.solver.choices()?;
+    check_learning_rate(args.lr)?;
+    let InputArgs { weights, gradient, .. } = &args.inputs;
     ensure!(
-        (0.0..f64::INFINITY).contains(&args.lr),
-        "the learning rate must be finite and not negative, not {}",
-        args.lr
+        !is_same_file(&args.out, gradient) || is_same_file(weights, gradient),
+        "{}: the new weights would replace the gradient",
+        args.out.display()
     );
     let inputs = args.inputs.open(&[])?;
 
@@ -75,9 +77,9 @@ pub fn run(args: Args) -> Result<Outcome> {
     let tensors = updated.chain(copied.iter().map(|&tensor| tensor.clone())).collect();
     let writer = TensorWriter::create(&args.out, tensors, checkpoint.metadata())?;
 
-    let results = inputs.map(options.threads, |problem| {
+    let results = inputs.map(choices.threads, |problem| {
         let (weights, gradient) = (problem.matrices[0].view(), problem.matrices[1].view());
-        let options = args.solver.for_problem(&options, &problem);
+        let options = problem.options(&choices)?;
         let start = Instant::now();
         let Step { weights, solution, old_norm, radius, drift, .. } =
             args.solver.backend.solver().step(weights, gradient, args.lr, args.radius.unwrap_or_default(), &options)?;

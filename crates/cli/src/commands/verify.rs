@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 use spectral_sphere::{Route, Threads};
 use spectral_sphere_faer::{Faer, FaerOracle};
@@ -94,6 +94,9 @@ pub fn run(args: Args) -> Result<Outcome> {
         properties.iter().for_each(|property| table.row([property.name.into(), property.claim.into()]));
         return output::print(table).map(|()| Outcome::Good);
     }
+
+    let has_cases = properties.iter().any(|property| suite.count(property) > 0);
+    ensure!(has_cases, "shard {} has no cases; give more --cases or fewer shards", suite.shard);
 
     let faer_oracle = FaerOracle::new(Threads::ONE);
     let subjects: Vec<_> = (Backend::ALL.iter())

@@ -1,8 +1,10 @@
 //! From the files on the command line to matrices: which tensors belong together, and when each is read.
 
+mod memory;
 mod pairing;
 mod schedule;
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -11,7 +13,6 @@ use spectral_sphere::Input;
 use spectral_sphere_io::{Tensor, TensorFile, ThreeD, Unfolding};
 
 pub use self::pairing::Skipped;
-pub use self::schedule::Problem;
 use crate::arguments::word;
 
 /// The weights, the gradient, and which of their tensors to take.
@@ -41,6 +42,11 @@ impl InputArgs {
         let (groups, skipped) = pairing::pair(&files, &roles, &self.only, self.three_d)?;
         Ok(Inputs { files, groups, skipped, three_d: self.three_d })
     }
+}
+
+/// Whether both paths lead to one existing file.
+pub fn is_same_file(first: &Path, second: &Path) -> bool {
+    fs::canonicalize(first).is_ok_and(|first| fs::canonicalize(second).is_ok_and(|second| first == second))
 }
 
 /// Tensors of one shape that belong together, one from each file.

@@ -4,21 +4,12 @@ use std::cmp::Reverse;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
-use anyhow::{Context, Result, ensure};
-use spectral_sphere::{Matrix, Threads};
-use spectral_sphere_io::{Tensor, ThreeD, Unfolding};
+use anyhow::{Context, Result};
+use spectral_sphere::{Choices, Matrix, Options, Threads, cost};
+use spectral_sphere_io::{Tensor, ThreeD};
 
 use super::{Group, Inputs};
 use crate::output::{plain, progress};
-
-/// What a solve holds beyond its inputs, in copies of the matrix and of its Gram matrix.
-const MATRIX_COPIES: usize = 4;
-const GRAM_COPIES: usize = 6;
-/// The bytes that faer's products reserve in each thread, as seen on an AMD EPYC. One more is
-/// allowed for the threads' stacks and the allocator's rounding.
-const PACKING_BUFFER: usize = 64 << 20;
-/// Up to this many entries, a matrix is not refused for want of those buffers.
-const SMALL: usize = 64 * 64;
 
 /// One matrix from each file.
 pub struct Problem<'a> {
@@ -34,6 +25,13 @@ pub struct Problem<'a> {
     pub threads: Threads,
 }
 
+impl Problem<'_> {
+    /// The options for this problem's threads and for the float type of its weights.
+    pub fn options(&self, choices: &Choices) -> Result<Options> {
+        Ok(Choices { threads: self.threads, ..*choices }.options(self.tensor.float().tie_spread())?)
+    }
+}
+
 /// The matrices of a group that have been read and not yet taken: one list for each file.
 type Waiting = Mutex<Vec<Vec<Matrix>>>;
 
@@ -46,9 +44,9 @@ impl Inputs {
         for (at, group) in self.groups.iter().enumerate() {
             queue.extend(std::iter::repeat_n(at, group.unfolding.count));
         }
-        queue.sort_by_key(|&at| Reverse(work(self.groups[at].unfolding)));
+        queue.sort_by_key(|&at| Reverse(cost((self.groups[at].unfolding.rows, self.groups[at].unfolding.columns))));
         let waiting: Vec<Waiting> = self.groups.iter().map(|_| Mutex::default()).collect();
-        let each = if queue.len() < threads.count() { threads } else { Threads::ONE };
+        let each = threads.shared_by(queue.len());
 
         self.check_memory(&queue[..queue.len().min(threads.count())], threads)?;
 
@@ -90,36 +88,7 @@ impl Inputs {
         Ok(Problem { name, tensor, index, matrices, threads })
     }
 
-    /// A failed allocation within a solver aborts the process, so the room that the `first` and
-    /// largest jobs will need together is asked for, untouched, before they start.
-    fn check_memory(&self, first: &[usize], threads: Threads) -> Result<()> {
-        let entries = |&at: &usize| {
-            let Unfolding { rows, columns, .. } = self.groups[at].unfolding;
-            (self.files.len() + MATRIX_COPIES) as f64 * (rows * columns) as f64
-                + (GRAM_COPIES * rows.min(columns).pow(2)) as f64
-        };
-        let largest = &self.groups[first[0]];
-        let Unfolding { rows, columns, .. } = largest.unfolding;
-        let buffers = if rows * columns > SMALL { PACKING_BUFFER * (threads.count() + 1) } else { 0 };
-        let bytes = (8.0 * first.iter().map(entries).sum::<f64>() + buffers as f64) as usize;
-        let mut room = Vec::<u8>::new();
-        let granted = room.try_reserve_exact(bytes).is_ok();
-        std::hint::black_box(&room);
-        let (place, mebibytes) = (self.place(largest.tensors[0].name()), bytes.div_ceil(1 << 20));
-        let advice = if first.len() > 1 { "; fewer --threads would need less" } else { "" };
-        ensure!(
-            granted,
-            "{place}: not enough memory: at {rows}×{columns} this run needs about {mebibytes} MiB{advice}"
-        );
-        Ok(())
-    }
-
-    fn place(&self, name: &str) -> String {
+    pub(super) fn place(&self, name: &str) -> String {
         format!("{}: tensor `{}`", self.weights().path().display(), plain(name))
     }
-}
-
-/// In proportion to the time that a solve takes.
-fn work(Unfolding { rows, columns, .. }: Unfolding) -> usize {
-    (rows * columns).saturating_mul(rows.min(columns))
 }

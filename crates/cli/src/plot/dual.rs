@@ -50,8 +50,10 @@ pub fn row(
             weights.map(|entry| entry / norm)
         }
     };
+    // `h` does not depend on the scale, and in these units the sum cannot overflow.
+    let size = gradient.max_abs().max(1.0);
     let h = |multiplier: f64| -> Result<Point> {
-        let shifted = gradient.zip_with(normal.view(), |g, theta| g + multiplier * theta);
+        let shifted = gradient.zip_with(normal.view(), |g, theta| g / size + multiplier / size * theta);
         Ok((multiplier, normal.view().dot(solver.msign(shifted.view(), Threads::ONE)?.view())))
     };
 

@@ -2,8 +2,8 @@
 
 use super::geometry::{extent, padded};
 use super::{Axis, BLACK, Figure, Mark, PALETTE, Panel, Series};
-use crate::commands::momentum::{Experiment, Motion};
 use crate::output::number;
+use crate::simulation::{Experiment, Motion};
 
 /// The most lines in one panel that have a colour each.
 pub const MOST_LINES: usize = PALETTE.len();

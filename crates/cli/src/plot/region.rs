@@ -4,7 +4,7 @@ use spectral_sphere::momentum::critical_beta;
 use spectral_sphere::words;
 
 use super::{Axis, BLACK, Colour, Figure, Mark, Panel, Point, Series, VERMILION};
-use crate::commands::region::Grid;
+use crate::simulation::Grid;
 
 words! {
     /// The coordinates of the picture.

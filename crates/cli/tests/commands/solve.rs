@@ -112,13 +112,14 @@ fn an_option_that_is_invalid_or_would_be_ignored_is_refused() {
     for (options, message) in [
         ("--threads 0", "must be at least 1"),
         ("--tie-tolerance -1e-3", "must be between 0 and 0.5, not -0.001"),
-        ("--beta 0.5", "need --method published"),
+        ("--beta 0.5", "need published or published-inverse"),
         ("--trace", "needs --method published"),
-        ("--method published --ties symmetric", "only --ties diagonal"),
+        ("--method published --ties symmetric", "knows only diagonal"),
         ("--method published --beta -0.5", "must be at least 0 and below 1"),
         ("--out phi.csv", "must end in .npy or .safetensors"),
         ("--out missing/phi.npy", "missing/phi.npy: "),
         ("--out w.csv", "directions would replace the weights"),
+        ("--out g.csv", "directions would replace the gradient"),
         ("--plot h.png", "must end in .svg"),
     ] {
         folder.refuses(&format!("{SOLVE} {options}"), message);

@@ -70,8 +70,8 @@ fn a_refused_or_uncertified_step_leaves_the_checkpoint_as_it_was() {
         ("--lr 0.1 --radius 1e6", "do not fit in f16"),
         ("--lr 0.1 --radius 1e-9", "do not fit in f16"),
         ("--lr 0.1 --radius -1", "invalid radius"),
-        ("--lr -1e-3", "not negative, not -0.001"),
-        ("--lr nan", "must be finite"),
+        ("--lr -1e-3", "between 0 and 1e300, not -0.001"),
+        ("--lr nan", "invalid learning rate"),
     ] {
         folder.refuses(&format!("{IN_PLACE} {options}"), message);
     }

@@ -111,7 +111,7 @@ pub struct Run {
 
 impl Run {
     /// The most steps × coordinates that one run records: 800 MB.
-    pub const MAX_ENTRIES: usize = 100_000_000;
+    const MAX_ENTRIES: usize = 100_000_000;
 }
 
 /// Heavy ball as one backend computes it, without the formulas of [`HeavyBall`].

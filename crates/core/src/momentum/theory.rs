@@ -107,6 +107,28 @@ impl HeavyBall {
         Ok(pair)
     }
 
+    /// The given α and β, with the best value for these curvatures in place of any that is missing.
+    pub fn completed(alpha: Option<f64>, beta: Option<f64>, curvatures: &[f64]) -> Result<Self> {
+        match (alpha, beta) {
+            (Some(alpha), Some(beta)) => Ok(Self { alpha, beta }),
+            (None, None) => Self::optimal(curvatures),
+            (Some(alpha), None) if curvatures.iter().any(|curvature| alpha * curvature < 0.0) => {
+                Err(Error::invalid("beta", "no β is critical where αλ is negative; give it a number"))
+            }
+            // The least β at which no mode has distinct real roots.
+            (Some(alpha), None) => {
+                let critical = curvatures.iter().map(|curvature| critical_beta(alpha * curvature));
+                Ok(Self { alpha, beta: critical.fold(0.0, f64::max) })
+            }
+            // `α = 2(1 + β)/(λ₁ + λₙ)` gives the extreme curvatures opposite traces, at the optimum too.
+            (None, Some(beta)) => {
+                let optimal = Self::optimal(curvatures)?;
+                Self { beta, ..optimal }.check()?;
+                Ok(Self { alpha: optimal.alpha * (1.0 + beta) / (1.0 + optimal.beta), beta })
+            }
+        }
+    }
+
     /// Fails unless α is finite and β is finite and not negative. A divergent pair is valid.
     pub fn check(self) -> Result<()> {
         require(self.alpha.is_finite(), "alpha", "finite", self.alpha)?;

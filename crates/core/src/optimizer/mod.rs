@@ -70,6 +70,9 @@ pub struct Parameter<'a> {
     pub buffer: Option<View<'a>>,
     /// The previous [`Step::top`]. It is a warm start, and is not trusted.
     pub top: Option<&'a TopSpace>,
+    /// The previous [`Step::radius`], if the weights have been rounded to a shorter type since.
+    /// [`Radius::Keep`] then keeps this, so that the rounding errors do not add up.
+    pub radius: Option<f64>,
 }
 
 /// One parameter after [`advance`].
@@ -98,7 +101,7 @@ fn advance_one(
     settings: &Settings,
     options: &Options,
 ) -> Result<Advanced> {
-    let Parameter { weights, gradient, buffer, top } = parameter;
+    let Parameter { weights, gradient, buffer, top, radius } = parameter;
     gradient.check_shape(Input::Gradient, weights.shape(), Input::Weights)?;
     gradient.check_finite(Input::Gradient)?;
     let accumulate = |buffer: View<'_>| {
@@ -113,7 +116,8 @@ fn advance_one(
     };
     let ahead = (settings.form == Form::Nesterov).then(|| accumulate(buffer.view())).transpose()?;
     let pull = ahead.as_ref().unwrap_or(&buffer).view();
-    let step = solver.step_from(weights, pull, settings.learning_rate, settings.radius, options, top)?;
+    let radius = radius.filter(|_| settings.radius == Radius::Keep).map_or(settings.radius, Radius::Fixed);
+    let step = solver.step_from(weights, pull, settings.learning_rate, radius, options, top)?;
     Ok(Advanced { step, buffer })
 }
 
@@ -125,7 +129,7 @@ struct Memory {
 }
 
 /// Muon on the sphere for a fixed list of parameters.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Optimizer {
     /// The settings of the next step.
     pub settings: Settings,
@@ -164,6 +168,7 @@ impl Optimizer {
             gradient: gradients[index],
             buffer: self.memories.get(index).map(|memory| memory.buffer.view()),
             top: self.memories.get(index).and_then(|memory| memory.top.as_ref()),
+            radius: None,
         };
         let advanced = advance(solver, &(0..count).map(parameter).collect::<Vec<_>>(), &self.settings)?;
 

@@ -4,7 +4,7 @@ use std::io::{BufWriter, Read, Write};
 
 use serde::{Deserialize, Serialize};
 
-use super::Optimizer;
+use super::{Memory, Optimizer, Settings};
 use crate::{Error, Result};
 
 const VERSION: u32 = 1;
@@ -13,6 +13,14 @@ const VERSION: u32 = 1;
 struct Saved<T> {
     version: u32,
     optimizer: T,
+}
+
+/// The optimizer's fields. It has no serde form of its own, which would bypass the version.
+#[derive(Serialize, Deserialize)]
+struct Fields<Memories> {
+    settings: Settings,
+    steps: u64,
+    memories: Memories,
 }
 
 fn failed(cause: impl ToString) -> Error {
@@ -24,7 +32,8 @@ impl Optimizer {
     pub fn save(&self, writer: impl Write) -> Result<()> {
         self.settings.check()?;
         let mut writer = BufWriter::new(writer);
-        serde_json::to_writer(&mut writer, &Saved { version: VERSION, optimizer: self }).map_err(failed)?;
+        let optimizer = Fields { settings: self.settings, steps: self.steps, memories: &self.memories };
+        serde_json::to_writer(&mut writer, &Saved { version: VERSION, optimizer }).map_err(failed)?;
         writer.flush().map_err(failed)
     }
 
@@ -39,7 +48,8 @@ impl Optimizer {
                 "format version {version} is not known to this release, which reads {VERSION}"
             )));
         }
-        let Saved::<Self> { optimizer, .. } = serde_json::from_slice(&bytes).map_err(failed)?;
-        optimizer.settings.check().map(|()| optimizer)
+        let saved: Saved<Fields<Vec<Memory>>> = serde_json::from_slice(&bytes).map_err(failed)?;
+        let Fields { settings, steps, memories } = saved.optimizer;
+        settings.check().map(|()| Self { settings, steps, memories })
     }
 }

@@ -6,7 +6,7 @@ mod step;
 mod tall;
 
 pub use answer::{Answer, Constraint};
-pub(crate) use step::check_learning_rate;
+pub use step::check_learning_rate;
 pub use tall::Tall;
 
 use crate::{Input, Matrix, Options, Radius, Result, Solution, Step, Threads, TopSpace, View};

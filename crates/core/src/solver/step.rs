@@ -4,7 +4,8 @@ use super::{Solver, Tall, solve};
 use crate::error::require;
 use crate::{Error, Input, Options, Radius, Result, Solution, Sphere, Step, TopSpace, View};
 
-pub(crate) fn check_learning_rate(learning_rate: f64) -> Result<()> {
+/// Fails unless a step can be taken with this learning rate.
+pub fn check_learning_rate(learning_rate: f64) -> Result<()> {
     require((0.0..=1e300).contains(&learning_rate), "learning rate", "between 0 and 1e300", learning_rate)
 }
 

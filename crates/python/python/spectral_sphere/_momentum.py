@@ -36,7 +36,7 @@ class MomentumAnalysis:
 
 
 def momentum(curvatures: Iterable[float], alpha: float | None = None, beta: float | None = None) -> MomentumAnalysis:
-    """Analyse heavy ball on these eigenvalues. Without `alpha` and `beta` it takes the optimal pair.
+    """Analyse heavy ball on these eigenvalues. A missing `alpha` or `beta` takes its best value.
 
     A divergent pair is an answer, not an error.
 

@@ -37,7 +37,7 @@ class SphereMuon(torch.optim.Optimizer):
         momentum: β, in [0, 1).
         nesterov: Whether to solve for G + βz rather than for the buffer z.
         radius: The spectral norm of the weights after every step: a number, "keep" for the norm that they
-            have, or "mup" for √(rows/columns).
+            start with, or "mup" for √(rows/columns).
         three_d: Whether 3-D parameters are stacks of matrices or convolutions. It has no default.
         accuracy, backend, threads, options: As for `spectral_sphere.solve`.
 
@@ -102,14 +102,24 @@ class SphereMuon(torch.optim.Optimizer):
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
         """Resume from `state_dict()`. The state stays float64; PyTorch would cast it to the parameters' type."""
-        for group in state_dict["param_groups"]:
-            if (version := group.get("state_version")) != _STATE_VERSION:
-                raise ValueError(f"this release reads SphereMuon state of version {_STATE_VERSION}, not {version}")
-        super().load_state_dict({**state_dict, "state": {}})
-        for saved, group in zip(state_dict["param_groups"], self.param_groups, strict=True):
-            for key, parameter in zip(saved["params"], group["params"], strict=True):
-                if key in state_dict["state"]:
-                    self.state[parameter] = copy.deepcopy(state_dict["state"][key])
+        saved: dict[str, Any] = {}
+
+        def withhold(_: object, loaded: dict[str, Any]) -> dict[str, Any]:
+            for group in loaded["param_groups"]:
+                if (version := group.get("state_version")) != _STATE_VERSION:
+                    raise ValueError(f"this release reads SphereMuon state of version {_STATE_VERSION}, not {version}")
+            saved.update(loaded)
+            return {**loaded, "state": {}}
+
+        def restore(_: object) -> None:
+            for old, group in zip(saved["param_groups"], self.param_groups, strict=True):
+                for key, parameter in zip(old["params"], group["params"], strict=True):
+                    if key in saved["state"]:
+                        self.state[parameter] = copy.deepcopy(saved["state"][key])
+
+        # As the last hook before loading and the first after it, these leave the state visible to the user's hooks.
+        with self.register_load_state_dict_pre_hook(withhold), self.register_load_state_dict_post_hook(restore, True):
+            super().load_state_dict(state_dict)
 
     def _advance(self, index: int) -> Iterator[_Update]:
         group = self.param_groups[index]
@@ -121,7 +131,7 @@ class SphereMuon(torch.optim.Optimizer):
             flat = [problem for each in problems for problem in each]
             outcomes = iter(_native.advance(flat, str(dtype).removeprefix("torch."), group, _solver_options(group)))
             for (name, parameter), each in zip(batch, problems, strict=True):
-                weights, buffers, tops, certified = zip(*(next(outcomes) for _ in each), strict=True)
+                weights, buffers, tops, radii, certified = zip(*(next(outcomes) for _ in each), strict=True)
                 if not all(certified):
                     warnings.warn(f"{name}: the direction misses its tolerance", RuntimeWarning, stacklevel=1)
                 new = _join(weights, parameter.shape).to(dtype)
@@ -130,6 +140,7 @@ class SphereMuon(torch.optim.Optimizer):
                 state = {
                     "momentum_buffer": _join(buffers, parameter.shape),
                     "top": [top and [torch.from_numpy(top[0]), torch.from_numpy(top[1]), *top[2:]] for top in tops],
+                    "radius": list(radii),
                 }
                 yield _Update(parameter, new, state)
 
@@ -144,13 +155,14 @@ class SphereMuon(torch.optim.Optimizer):
         weights = split(parameter)
         names = [f"{name}[{at}]" for at in range(len(weights))] if stacked else [name]
         buffers: list[Any] = [None] * len(weights)
-        tops = buffers
+        tops = radii = buffers
         if state := self.state.get(parameter):
             if (shape := state["momentum_buffer"].shape) != parameter.shape:
                 raise ValueError(f"{name} has shape {tuple(parameter.shape)}, but its state has {tuple(shape)}")
             buffers = split(state["momentum_buffer"].double())
             tops = [top and (as_matrix(top[0]), as_matrix(top[1]), *top[2:]) for top in state["top"]]
-        return list(zip(names, weights, split(parameter.grad.to_dense()), buffers, tops, strict=True))
+            radii = state["radius"]
+        return list(zip(names, weights, split(parameter.grad.to_dense()), buffers, tops, radii, strict=True))
 
 
 def _named(group: dict[str, Any], index: int) -> Iterator[tuple[str, torch.Tensor]]:
