@@ -101,8 +101,10 @@ impl Band {
     }
 }
 
-/// One implicit QR step of Golub and Kahan on rows `first..=last` of a bidiagonal matrix, shifted
-/// by the smaller singular value of the last 2×2 block.
+/// One implicit QR step of Golub and Kahan on rows `first..=last` of a bidiagonal matrix `B`.
+///
+/// The shift is Wilkinson's for `BᵀB`. The cheaper one from the last 2×2 block of `B` can fall
+/// midway between two values, and the iteration then stands still.
 fn sweep(
     d: &mut [f64],
     e: &mut [f64],
@@ -110,10 +112,11 @@ fn sweep(
     left: &mut impl Follower,
     right: &mut impl Follower,
 ) {
-    let (a, b, coupling) = (d[last - 1].abs(), d[last].abs(), e[last - 1].powi(2));
-    let shift = 2.0 * a * b / (((a + b).powi(2) + coupling).sqrt() + ((a - b).powi(2) + coupling).sqrt());
-    let lead = (d[first].abs() - shift) * (d[first].signum() + shift / d[first]);
-    let (mut rotation, _) = Rotation::zeroing(lead, e[first]);
+    let before = if last - 1 > first { e[last - 2] } else { 0.0 };
+    let (upper, corner) = (d[last - 1].powi(2) + before * before, d[last].powi(2) + e[last - 1].powi(2));
+    let (half, coupling) = ((upper - corner) / 2.0, d[last - 1] * e[last - 1]);
+    let shift = corner - coupling * (coupling / (half + half.hypot(coupling).copysign(half)));
+    let (mut rotation, _) = Rotation::zeroing(d[first] - shift / d[first], e[first]);
     for i in first..last {
         let (bulge, beyond);
         right.follow(i, i + 1, rotation);
