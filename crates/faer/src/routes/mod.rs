@@ -18,6 +18,8 @@ use crate::top::spectral_norm;
 /// The norm is first tested against `1 + PROVED_EXCESS`: above the rounding of that test, and
 /// half of what `exact` allows.
 const PROVED_EXCESS: f64 = 5e-13;
+/// Added to a norm that is computed instead, so that it too is a bound: 450ε, far above its rounding.
+const NORM_ROUNDING: f64 = 1e-13;
 
 /// A gradient that is not stationary, with what a route needs to solve for it.
 #[derive(Clone, Copy)]
@@ -36,7 +38,7 @@ impl Problem<'_> {
         let direction = borrow(direction.view());
         match 1.0 + PROVED_EXCESS {
             bound if norm_is_below(direction, bound, self.par) => bound,
-            _ => spectral_norm(direction, self.par),
+            _ => spectral_norm(direction, self.par) + NORM_ROUNDING,
         }
     }
 
