@@ -19,7 +19,7 @@ def test_the_examples_in_docstrings_run():
     assert not any(result.failed for result in results)
 
 
-@pytest.mark.parametrize("page", ["python.md", "auditing.md"])
+@pytest.mark.parametrize("page", ["../README.md", "python.md", "auditing.md"])
 def test_the_sessions_in_the_manual_run(page):
     sessions = re.findall(r"```pycon\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.DOTALL)
     test = doctest.DocTestParser().get_doctest("\n".join(sessions), {}, page, page, 0)
