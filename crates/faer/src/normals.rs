@@ -6,6 +6,9 @@ use spectral_sphere::{Constraint, Matrix, Multiplier, TieRule, View};
 use crate::linalg::{add_product, borrow, borrow_mut, export, product};
 use crate::top::spectral_norm;
 
+/// A tenth of the tangent error that `exact` allows. Up to here the Frobenius norm is a good enough bound.
+const NEGLIGIBLE: f64 = 1e-13;
+
 /// Singular pairs with their tie rule.
 #[derive(Clone, Copy)]
 pub(crate) struct Pairs<'a> {
@@ -88,7 +91,8 @@ impl<'a> Normals<'a> {
 
     pub(crate) fn tangent_error(&self, direction: View<'_>, par: Par) -> f64 {
         let component = self.component(direction, par);
-        if component.nrows() == 1 { component[(0, 0)].abs() } else { spectral_norm(component.as_ref(), par) }
+        let bound = component.norm_l2();
+        if component.nrows() == 1 || bound <= NEGLIGIBLE { bound } else { spectral_norm(component.as_ref(), par) }
     }
 }
 

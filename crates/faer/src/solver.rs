@@ -11,6 +11,10 @@ use crate::normals::{Normals, Pairs, report};
 use crate::routes::{Problem, closed_form, direct, one_gram, one_svd, published, smoothed};
 use crate::top::top_space;
 
+/// The share of a gradient's norm from which its normal part is subtracted first. With all values
+/// tied, that part of an ordinary square gradient is already 0.71 of it.
+const MOSTLY_NORMAL: f64 = 0.8;
+
 /// The faer backend.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Faer;
@@ -71,7 +75,7 @@ fn direction(
 
     // A mostly normal gradient would lose its tangent part in the rounding of `G + λΘ`. Others
     // are left alone, since subtracting would put noise into the null space of a low-rank one.
-    if component.norm_l2() < problem.norm / 2.0 {
+    if component.norm_l2() < MOSTLY_NORMAL * problem.norm {
         return match options.method {
             Method::Certified => certified(&problem, reduction, options.accuracy),
             Method::Published(settings) => published::solve(&problem, &settings),
