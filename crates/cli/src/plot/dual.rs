@@ -50,18 +50,23 @@ pub fn row(
             weights.map(|entry| entry / norm)
         }
     };
-    // `h` does not depend on the scale, and in these units the sum cannot overflow.
-    let size = gradient.max_abs().max(1.0);
-    let h = |multiplier: f64| -> Result<Point> {
-        let shifted = gradient.zip_with(normal.view(), |g, theta| g / size + multiplier / size * theta);
-        Ok((multiplier, normal.view().dot(solver.msign(shifted.view(), Threads::ONE)?.view())))
-    };
 
     // The view covers the path, and the mean singular value, over which `h` changes markedly.
-    let path: Vec<_> = history.iter().map(|iterate| (iterate.multipliers[0], iterate.tangent_error)).collect();
     let mean = answer.objective / weights.rows().min(weights.columns()) as f64;
     let reach = if mean == 0.0 && root == 0.0 { 1.0 } else { mean.max(1e-3 * root.abs()).max(1e-305) };
+    // λ is taken in a power of ten that keeps the ticks short, and in which the view cannot overflow.
+    let largest = history.iter().fold(reach.max(root.abs()), |most, iterate| iterate.multipliers[0].abs().max(most));
+    let exponent = Some(largest.log10().floor()).filter(|exponent| exponent.abs() > 1.0).unwrap_or(0.0);
+    let unit = 10f64.powf(exponent);
+    let (root, reach) = (root / unit, reach / unit);
+    let path: Vec<_> = history.iter().map(|iterate| (iterate.multipliers[0] / unit, iterate.tangent_error)).collect();
     let view = padded(extent(path.iter().map(|point| point.0).chain([root - reach, root + reach])));
+
+    // `h` does not depend on the scale of the sum.
+    let h = |multiplier: f64| -> Result<Point> {
+        let shifted = gradient.zip_with(normal.view(), |g, theta| g / unit + multiplier * theta);
+        Ok((multiplier, normal.view().dot(solver.msign(shifted.view(), Threads::ONE)?.view())))
+    };
     // The samples crowd towards the answer, where `h` may be steep or jump.
     let samples = options.threads.map(2 * SAMPLES, |at| {
         let (end, fraction) = ([view.start, view.end][at % 2], (at / 2 + 1) as f64 / SAMPLES as f64);
@@ -70,21 +75,17 @@ pub fn row(
     let mut curve = [samples.into_iter().collect::<Result<Vec<_>>>()?, path.clone()].concat();
     curve.sort_by(|a, b| a.0.total_cmp(&b.0));
 
-    // The axis is in a power of ten that keeps its ticks short.
-    let exponent = Some(view.start.abs().max(view.end.abs()).log10().floor()).filter(|e| e.abs() > 1.0).unwrap_or(0.0);
-    let unit = 10f64.powf(exponent);
-    let in_units = |points: &[Point]| points.iter().map(|&(x, y)| (x / unit, y)).collect::<Vec<_>>();
     let label =
         if exponent == 0.0 { "multiplier λ".to_owned() } else { format!("multiplier λ, in units of 1e{exponent}") };
     let panel = Panel {
         title: shortened(name),
-        x: Axis::linear(label, view.start / unit..view.end / unit),
+        x: Axis::linear(label, view),
         y: Axis::linear("tangent error h(λ)", padded(extent(curve.iter().map(|point| point.1).chain([-1e-3, 1e-3])))),
         series: vec![
-            Series::new("h(λ)", Mark::Line, BLUE, in_units(&curve)),
-            Series::new(PATH, Mark::Path, VERMILION, in_units(&path)),
-            Series::new("its start", Mark::Ring, VERMILION, in_units(&path[..path.len().min(1)])),
-            Series::new("certified answer", Mark::Diamond, BLACK, in_units(&[(root, 0.0)])),
+            Series::new("h(λ)", Mark::Line, BLUE, curve),
+            Series::new(PATH, Mark::Path, VERMILION, path.clone()),
+            Series::new("its start", Mark::Ring, VERMILION, path.first().copied()),
+            Series::new("certified answer", Mark::Diamond, BLACK, [(root, 0.0)]),
         ],
     };
     Ok(Row(vec![panel, errors("Tangent error at each step".to_owned(), history, answer)]))

@@ -97,7 +97,7 @@ fn a_published_iteration_that_fails_says_so_and_exits_1() {
 #[test]
 fn the_plot_shows_h_at_any_scale() {
     let folder = Folder::new();
-    for exponent in [-300, 0, 300] {
+    for exponent in [-300, 0, 300, 307] {
         folder.text("g.csv", &format!("0,1e{exponent}\n1e{exponent},2e{exponent}\n"));
         folder.run(&format!("{SOLVE} --plot h.svg")).success();
         let svg = std::fs::read_to_string(folder.path("h.svg")).unwrap();
