@@ -9,9 +9,9 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::{Error, Result, cost};
 
-/// Below this many multiply-adds in one Gram matrix (about 160×160), waking a second thread
+/// Below this many multiply-adds in one Gram matrix (200×200), waking a second thread
 /// costs more than it saves.
-const PARALLEL_WORK: usize = 4_000_000;
+const PARALLEL_WORK: usize = 8_000_000;
 
 /// Asking the system reads control-group files, which takes longer than a small solve.
 static CORES: LazyLock<NonZeroUsize> =

@@ -31,7 +31,7 @@ impl Size {
             Self::Small => up_to(7).boxed(),
             Self::Mixed => prop_oneof![55 => up_to(7), 8 => up_to(16), 1 => up_to(40)].boxed(),
             Self::Large => prop_oneof![(1..=40usize, 41..=600usize), (switch(), switch())].boxed(),
-            Self::Threaded => (160..=180usize, 160..=168usize).boxed(),
+            Self::Threaded => (200..=216usize, 200..=208usize).boxed(),
             Self::Article => Just((100, 50)).boxed(),
         }
     }
