@@ -1,6 +1,6 @@
 //! Turns criterion's comparison with a saved baseline into an exit code.
 
-use std::path::Path;
+use std::path::{MAIN_SEPARATOR, Path};
 use std::time::SystemTime;
 use std::{fs, io};
 
@@ -33,7 +33,8 @@ pub fn since(started: SystemTime, home: &Path, baseline: &str) -> io::Result<Vec
             let ratio = new[0] / old[old.len() / 2];
             compared += 1;
             if ratio > NOISE {
-                slower.push((folder.strip_prefix(home).unwrap_or(&folder).display().to_string(), ratio));
+                let name = folder.strip_prefix(home).unwrap_or(&folder).display().to_string();
+                slower.push((name.replace(MAIN_SEPARATOR, "/"), ratio));
             }
         }
         for entry in fs::read_dir(&folder)? {
@@ -64,7 +65,7 @@ fn only_a_slowdown_of_every_sample_is_a_regression() {
         }
     }
     let slower = since(SystemTime::UNIX_EPOCH, home.path(), "main").unwrap();
-    assert_eq!(slower, [(Path::new("group").join("slower").display().to_string(), 2.0)]);
+    assert_eq!(slower, [("group/slower".to_owned(), 2.0)]);
     assert!(since(SystemTime::UNIX_EPOCH, home.path(), "unsaved").is_err());
 }
 
