@@ -15,8 +15,8 @@ pub fn add(criterion: &mut Criterion) {
         for &accuracy in Accuracy::ALL {
             let name = format!("{}-{accuracy}", solver.name());
             let options = |threads| Options { accuracy, threads, ..Options::default() };
-            // Below 200×200 a solve always runs on one thread.
-            for shape in [Shape(200, 200), Shape(2048, 64)].into_iter().chain(shapes(solver).split_off(2)) {
+            // These two are about the smallest that use threads at all.
+            for shape in [Shape(200, 200), Shape(8192, 64)].into_iter().chain(shapes(solver).split_off(2)) {
                 for threads in thread_counts() {
                     let make = || Problem::new(shape, Spectrum::Gaussian, 0);
                     bench_solve(

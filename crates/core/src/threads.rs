@@ -9,9 +9,9 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::{Error, Result, cost};
 
-/// Below this many multiply-adds in one Gram matrix (200×200), waking a second thread
-/// costs more than it saves.
-const PARALLEL_WORK: usize = 8_000_000;
+/// A second thread pays from about 200×200. Thin matrices are bound by memory and need more work
+/// than that, such as 8192×64, so the measure is `n·m³` with `m` the shorter side.
+const PARALLEL_SIZE: usize = 200usize.pow(4);
 
 /// Asking the system reads control-group files, which takes longer than a small solve.
 static CORES: LazyLock<NonZeroUsize> =
@@ -46,7 +46,7 @@ impl Threads {
 
     /// These threads, or one where a matrix of this shape is too small to gain from more.
     pub fn for_shape(self, shape: (usize, usize)) -> Self {
-        if cost(shape) < PARALLEL_WORK { Self::ONE } else { self }
+        if cost(shape).saturating_mul(shape.0.min(shape.1)) < PARALLEL_SIZE { Self::ONE } else { self }
     }
 
     /// What each of `jobs` concurrent jobs may use.
