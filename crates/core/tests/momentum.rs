@@ -59,3 +59,10 @@ fn arguments_outside_the_domain_are_errors() {
         assert!(HeavyBall { alpha, beta }.mode(1.0).is_err());
     }
 }
+
+#[test]
+fn only_a_negative_product_has_no_critical_beta() {
+    assert_eq!(HeavyBall::completed(Some(1.0), None, &[0.0, 0.25]).unwrap().beta, 1.0);
+    assert_eq!(HeavyBall::completed(Some(1.0), None, &[0.25, 1.0]).unwrap().beta, 0.25);
+    assert!(HeavyBall::completed(Some(1.0), None, &[-0.25, 1.0]).is_err());
+}

@@ -10,6 +10,7 @@ mod optimizer;
 mod properties;
 mod published;
 mod runner;
+mod work;
 
 use std::sync::LazyLock;
 
