@@ -66,3 +66,10 @@ fn only_a_negative_product_has_no_critical_beta() {
     assert_eq!(HeavyBall::completed(Some(1.0), None, &[0.25, 1.0]).unwrap().beta, 0.25);
     assert!(HeavyBall::completed(Some(1.0), None, &[-0.25, 1.0]).is_err());
 }
+
+#[test]
+fn a_given_beta_is_kept_and_gets_its_best_alpha() {
+    let pair = HeavyBall::completed(None, Some(0.5), &[1.0, 3.0]).unwrap();
+    assert_eq!(pair.beta, 0.5);
+    assert_relative_eq!(pair.alpha, 0.75, max_relative = 1e-14);
+}
