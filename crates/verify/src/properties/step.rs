@@ -72,6 +72,9 @@ fn radius(trial: &mut Trial<'_>, problem: &Problem) -> Checked {
     };
     let new = step.weights.view().map(|entry| entry / target);
     trial.measure("radius error", (norm(&new)? - 1.0).abs(), allowance);
+    if let Some(top) = &step.top {
+        trial.measure("error in the reported new norm", (top.norm / target - 1.0).abs(), allowance);
+    }
 
     let moved = add(&on_unit_sphere(algebra, problem)?, -rate, &solved.solution.direction);
     let moved_norm = norm(&moved)?;
